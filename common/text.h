@@ -1,0 +1,47 @@
+/* Small helpers for strings. Each takes NULL, and returned strings are the caller's. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Exactly equal; equal but for ASCII letter case. Two NULLs are equal. */
+bool text_equal(const char *a, const char *b);
+bool text_same(const char *a, const char *b);
+
+bool text_empty(const char *text);
+bool text_starts(const char *text, const char *prefix); /* in any letter case */
+bool text_mentions(const char *text, const char *part); /* in any letter case */
+
+/* Whether `text` is, starts with or mentions one of a NULL-terminated list, by `match`. */
+bool text_any(const char *text, bool (*match)(const char *, const char *), const char *const *list);
+#define TEXT_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Replaces an owned string with a copy of `value`, or with `value` itself. */
+void text_set(char **slot, const char *value);
+void text_take(char **slot, char *value);
+
+int64_t text_to_int(const char *text, int64_t fallback);
+
+/* At most `limit` characters, the last being an ellipsis if some were cut. */
+char *text_shorten(const char *text, size_t limit);
+
+/* With control characters and direction overrides escaped: safe for a terminal or a log. */
+char *text_printable(const char *text);
+
+/* Appends `item`, after `separator` unless the list is empty. */
+void text_join(GString *list, const char *separator, const char *item);
+
+/* `*` and `?` match anything but a dot; letter case is ignored. */
+bool text_glob(const char *pattern, const char *text);
+
+/* Finds the likeliest meaning of a misspelt name among those offered. Start with {wanted}. */
+typedef struct {
+    const char *wanted;
+    char *best; /* NULL while nothing is near enough */
+    size_t distance;
+} Nearest;
+
+void nearest_offer(Nearest *nearest, const char *candidate);
+void nearest_clear(Nearest *nearest);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Nearest, nearest_clear)

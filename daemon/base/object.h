@@ -1,0 +1,156 @@
+/* A table or view of the metastore, and all that Hoist knows of its migration. */
+#pragma once
+
+#include "common/error.h"
+#include "daemon/base/record.h"
+
+#define HIVE_CATALOG "hive_metastore"
+
+typedef struct {
+    char *catalog, *schema, *name; /* in lower case, unquoted */
+} TableName;
+
+typedef enum { KIND_TABLE, KIND_VIEW } Kind;
+
+typedef enum {
+    STATE_ASSESSED,
+    STATE_QUEUED,
+    STATE_RUNNING,
+    STATE_WAITING,
+    STATE_DONE,
+    STATE_FAILED,
+    STATE_ADOPTED,
+    STATE_SKIPPED,
+    STATE_TOO_LARGE,
+    STATE_MANUAL,
+} State;
+
+typedef enum {
+    WORKSTREAM_NONE,
+    WORKSTREAM_MANAGED,
+    WORKSTREAM_EXTERNAL,
+    WORKSTREAM_VIEWS
+} Workstream;
+
+typedef enum {
+    STRATEGY_NONE, /* listed, but not assessed */
+    STRATEGY_VIEW,
+    STRATEGY_MANUAL,
+    STRATEGY_CONVERT,
+    STRATEGY_CLONE,
+    STRATEGY_CTAS,
+    STRATEGY_SYNC,
+} Strategy;
+
+typedef enum {
+    CUTOVER_NONE,
+    CUTOVER_RUNNING,
+    CUTOVER_HELD,
+    CUTOVER_COMMITTED,
+    CUTOVER_PURGED
+} CutoverState;
+
+extern const EnumNames kind_names, state_names, workstream_names, strategy_names, cutover_names;
+
+/* What the warehouse says of a table or view. */
+typedef struct {
+    char *type;     /* MANAGED, EXTERNAL, VIEW, ... */
+    char *provider; /* in lower case */
+    char *location, *comment, *owner;
+    cJSON *columns;    /* [{name, type, comment?, default?}] */
+    cJSON *partitions; /* names of the partition columns */
+    cJSON *properties; /* key: value */
+    cJSON *details;    /* the other rows of DESCRIBE EXTENDED, such as "View Text" */
+    char *delta_id;
+    int64_t version; /* Delta */
+    bool streamed;   /* Delta: the last write is a stream's */
+    char *listing;   /* other formats: a digest of the files' names, sizes and times */
+    int64_t files, folders;
+    bool on_cluster; /* only `cluster_id` can read it */
+    int64_t read_at;
+} Facts;
+
+/* What Hoist made, and what it compared. */
+typedef struct {
+    bool published; /* the target is Hoist's own */
+    char *target_id;
+    int64_t target_version; /* the version that was verified */
+    char *source_id;        /* a Delta source's id and version when it was read... */
+    int64_t source_version;
+    char *listing; /* ...or another source's listing */
+    char *checksum;
+    bool source_marked;
+    char *time_zone;                 /* in which text was read as timestamps */
+    char *resume_flow, *resume_step; /* where a rerun starts */
+} Proof;
+
+typedef struct {
+    char *code; /* NULL if there is none */
+    char *message, *hint, *step, *statement_id, *at;
+} Failure;
+
+typedef struct {
+    int64_t id;
+    TableName source, target;
+    Kind kind;
+    char *format;
+    int64_t size_bytes;
+    Workstream workstream;
+    Strategy strategy;
+    State state;
+    char *state_since;
+    char *skip_reason;
+    int64_t attempts;
+    bool enqueued;  /* its migration was asked for, which fixed the target */
+    bool gone;      /* the latest listing lacks the source */
+    cJSON *options; /* those of the request that enqueued it */
+    char *requested_by, *requested_at;
+    char *staging; /* in the target's schema, while a copy is built */
+    char *twin;    /* in the source's schema, on the LIKE route */
+    int64_t source_rows, target_rows;
+    char *verified_at;
+    Failure error;
+    cJSON *warnings; /* [{code, message, hint}] */
+    CutoverState cutover;
+    char *purge_after;
+    Proof proof;
+    cJSON *notes; /* what one area keeps, under its own key: "grants", "view", ... */
+    Facts facts;
+} Object;
+
+extern const Field object_fields[], facts_fields[], proof_fields[], failure_fields[];
+
+Object *object_new(void);
+void object_free(Object *object);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_free)
+
+void object_set_state(Object *object, State state);
+bool object_is_migrated(const Object *object); /* done or adopted */
+bool object_is_copy(const Object *object);     /* by clone or CTAS */
+bool object_is_delta(const Object *object);
+
+/* An object has one warning of a code at most: a second replaces the first. */
+void object_warn(Object *object, Code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void object_unwarn(Object *object, Code code);
+
+/* The error, or the reason for `too_large`, `manual` or `waiting`. */
+void object_set_error(Object *object, const char *step, Code code, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void object_clear_error(Object *object);
+
+void failure_set(Failure *failure, const char *step, Code code, const char *message);
+void failure_copy(Failure *to, const Failure *from);
+
+void facts_clear(Facts *facts); /* for a g_auto(Facts), after record_init(facts_fields, ...) */
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Facts, facts_clear)
+
+/* "catalog.schema.name", unquoted; "schema.name". For messages and markers, never for SQL. */
+char *table_name_text(const TableName *name);
+char *table_name_short(const TableName *name);
+
+/* Reads "catalog.schema.name", in any letter case and with or without backticks. */
+bool table_name_parse(const char *text, TableName *name);
+void table_name_copy(TableName *to, const TableName *from);
+bool table_name_equal(const TableName *a, const TableName *b);
+void table_name_clear(TableName *name);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableName, table_name_clear)

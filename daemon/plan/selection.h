@@ -1,0 +1,26 @@
+/* The objects that a command names. */
+#pragma once
+
+#include "daemon/base/object.h"
+
+typedef struct Selection Selection;
+
+/* From a command's `all`, `select`, `workstream`, `state` and `code`. With neither `all` nor
+ * `select` it selects everything. */
+Selection *selection_parse(const cJSON *args, GError **error);
+void selection_free(Selection *selection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
+/* Whether it could name anything in `database`. */
+bool selection_reaches(const Selection *selection, const char *database);
+
+/* Whether it names a table or, with a NULL `table`, a whole database. Each selector that matches
+ * is remembered as used. */
+bool selection_names(Selection *selection, const char *database, const char *table);
+
+/* Whether the object passes `workstream`, `state` and `code`. One whose workstream is not known
+ * yet passes `workstream`. */
+bool selection_admits(const Selection *selection, const Object *object);
+
+/* The first selector that has matched nothing, as `db` or `db.table`; NULL if all have. */
+const char *selection_unused(const Selection *selection);

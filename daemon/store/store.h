@@ -1,0 +1,29 @@
+/* The state store: one SQLite database with one writing connection.
+ *
+ * The first write opens a transaction, and `store_commit` ends it. A statement that fails spoils
+ * that transaction: later writes do nothing, and the commit reports the error. Callers therefore
+ * check the commit alone, and act on the world only after it. */
+#pragma once
+
+#include "daemon/base/object.h"
+
+typedef struct Store Store;
+
+/* Makes or migrates `state_dir`/hoist.db. Refuses, untouched, one that another daemon has open,
+ * one from a newer version and a damaged one. */
+Store *store_open(const char *state_dir, GError **error);
+void store_close(Store *store);
+
+/* Use `engine_commit` while an engine runs. After a failure everything is rolled back. */
+bool store_commit(Store *store, GError **error);
+void store_rollback(Store *store);
+
+/* Single values, such as "workspace_id". */
+char *store_meta(Store *store, const char *key);
+void store_set_meta(Store *store, const char *key, const char *value);
+
+typedef struct {
+    const char *database, *name, *step, *outcome, *statement_id, *user, *detail;
+} Event;
+
+void store_event(Store *store, const Event *event);
