@@ -1,0 +1,26 @@
+/* The connection to the daemon. An error carries the daemon's code, or NO_DAEMON. */
+#pragma once
+
+#include "common/json.h"
+
+typedef struct Client Client;
+
+Client *client_new(const char *socket_path);
+void client_free(Client *client);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
+
+/* Returns the result. `args` may be NULL. */
+cJSON *client_call(Client *client, const char *command, const cJSON *args, GError **error);
+
+/* The same, for a paged command: while a result has `next`, that is sent back as `after`, and the
+ * arrays of each later page are added to the first page's. */
+cJSON *client_call_all(Client *client, const char *command, const cJSON *args, GError **error);
+
+/* Sends bytes in parts, and returns the id that a handler gives to `call_upload`. */
+char *client_upload(Client *client, const void *data, size_t size, GError **error);
+
+/* Writes the file that `result.download` names to a descriptor. */
+bool client_download(Client *client, const cJSON *result, int fd, GError **error);
+
+/* The same to a file, which appears whole or not at all. `mode` is that of open(2). */
+bool client_save(Client *client, const cJSON *result, const char *path, int mode, GError **error);

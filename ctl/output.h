@@ -1,0 +1,38 @@
+/* Text for people. Whatever passes through here is safe for a terminal. */
+#pragma once
+
+#include "common/json.h"
+
+/* One line on standard output, or on standard error. Control characters are escaped, except that
+ * a newline starts an indented line. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void say_aside(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void say_nothing(void); /* an empty line */
+
+void print_json(const cJSON *value);
+
+/* "subject: CODE: message", and under it the hint, from {code, message, hint}. */
+void print_problem(const char *subject, const cJSON *problem);
+
+/* "db.table" from {database, name}, or "db" if there is no name. */
+char *row_name(const cJSON *row);
+
+/* "1 table", "1,200 tables". */
+char *count_format(int64_t count, const char *noun);
+
+typedef enum { CELL_TEXT, CELL_NUMBER, CELL_SIZE, CELL_NAME /* row_name */ } CellKind;
+
+typedef struct {
+    const char *heading;
+    const char *key;
+    CellKind kind;
+    bool optional; /* left out if no row has a value */
+} Column;
+
+#define COLUMNS(...) ((const Column[]){__VA_ARGS__, {0}})
+
+/* An aligned table of an array of objects. An array in a cell is joined with commas. */
+void print_table(const Column *columns, const cJSON *rows);
+
+/* The same as CSV, headed by the keys, with no cell that a spreadsheet would take for a formula. */
+void print_csv(const Column *columns, const cJSON *rows);

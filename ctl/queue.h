@@ -1,0 +1,33 @@
+/* Commands that queue work: send the request, follow it, and say what came of it.
+ *
+ * A report is what the `request` command answers, {request_id, command, phase, accepted, finished,
+ * total, pending, failed, bytes, bytes_pending, result, ...}, with `objects`: [{database, name,
+ * kind, target, strategy, state, size_bytes, cutover, outcome, detail}]. */
+#pragma once
+
+#include "ctl/command.h"
+
+/* All but `done` are optional. */
+typedef struct {
+    const char *request; /* the operation; by default the command's name */
+    const char *done;    /* for the summary: "migrated" makes "3 migrated, 1 failed" */
+    bool always_waits;
+
+    /* Prints the findings of a finished request, ahead of its failures and its summary. */
+    void (*print)(const cJSON *report);
+
+    /* With it, `queue_run` first makes a dry run, prints that with `print`, and asks this
+     * question, unless --yes or --dry-run was given. */
+    char *(*question)(const cJSON *dry_report);
+} Queueing;
+
+/* The whole of such a command. A dry run always waits. */
+ExitCode queue_run(Invocation *call, const Queueing *how);
+
+/* Its parts. `queue_follow` returns the report once the request is accepted or, with `wait`,
+ * finished; `queue_conclude` prints it, and gives the exit code. */
+cJSON *queue_follow(Invocation *call, const char *request, bool wait, GError **error);
+ExitCode queue_conclude(const Invocation *call, const Queueing *how, const cJSON *report);
+
+/* How many of the report's objects have that outcome: "ok", "passed_over", "waiting", "failed". */
+int64_t report_count(const cJSON *report, const char *outcome);

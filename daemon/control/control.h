@@ -1,0 +1,94 @@
+/* Commands from outside: the socket and the web API both reach the handlers through here. */
+#pragma once
+
+#include "daemon/engine/engine.h"
+
+typedef struct Control Control;
+typedef struct Call Call;
+
+/* ---- For main ---- */
+
+/* Reads the settings and the mapping again, then calls `done` once, at once or on a later turn.
+ * `error` is borrowed, and NULL on success. */
+typedef void (*ReloadDone)(const GError *error, void *data);
+typedef void (*Reloader)(void *owner, ReloadDone done, void *data);
+
+/* Borrows the engine. Free the control after the web server, and after any `done` that is owed. */
+Control *control_new(Engine *engine, Reloader reload, void *owner);
+void control_free(Control *control);
+
+/* Serves `inherited_fd`, a listening socket, or if that is negative makes one at `path`. */
+bool control_listen(Control *control, const char *path, int inherited_fd, GError **error);
+
+Engine *control_engine(const Control *control);
+
+/* ---- For handlers ---- */
+
+struct Call {
+    Control *control;
+    Engine *engine;
+    Store *store;
+    char *user;
+    cJSON *args;   /* an object */
+    cJSON *result; /* an object, for the handler to fill */
+
+    void *state; /* the handler's own, from one slice to the next; NULL at first */
+    GDestroyNotify free_state;
+    int64_t delay; /* milliseconds before the next slice; 0 is the next turn */
+};
+
+typedef enum {
+    CALL_FAILED, /* with `error` set; what this slice wrote is rolled back */
+    CALL_DONE,
+    CALL_MORE,  /* run it again on a later turn; unless it `changes`, only while the caller waits */
+    CALL_LATER, /* the handler will call `call_finish`, or already has */
+} CallStatus;
+
+/* Define one as `const Handler handler_x = ...` anywhere in daemon/, and list it in
+ * docs/socket.md. The store is committed before and after each slice. */
+typedef struct {
+    const char *name;
+    bool changes; /* recorded in `events` with its caller, unless `args.dry_run` */
+    CallStatus (*run)(Call *call, GError **error);
+} Handler;
+
+/* Sets `error` and returns CALL_FAILED. */
+CallStatus call_fail(GError **error, Code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Ends a CALL_LATER. It is a ReloadDone, whose data is the call. */
+void call_finish(const GError *error, void *call);
+
+/* Runs main's Reloader. */
+void control_reload(Control *control, ReloadDone done, void *data);
+
+/* A string argument that must be given; else NULL, with USAGE. */
+const char *call_text(const Call *call, const char *key, GError **error);
+
+/* The file that the caller sent with `upload`, whose id is `args[key]`. Not NUL-terminated. */
+GBytes *call_upload(Call *call, const char *key, GError **error);
+
+/* A file for the caller to fetch with `download`: sets `result.download` to its id. Write to the
+ * descriptor, over as many slices as it takes, but do not close it. -1 on failure. */
+int call_download(Call *call, GError **error);
+
+/* The same for bytes that are at hand. */
+bool call_download_bytes(Call *call, const void *data, size_t size, GError **error);
+
+/* ---- For transports ---- */
+
+/* Gets {ok, result} or {ok, error: {code, message, hint}}, which is borrowed. */
+typedef void (*Replied)(const cJSON *reply, void *data);
+
+/* Takes `args` over, which may be NULL. `replied` is called once, always on a later turn; the call
+ * is void from then on. */
+Call *control_call(Control *control, const char *command, cJSON *args, const char *user,
+                   Replied replied, void *data);
+
+/* The caller has gone: `replied` will not be called. */
+void call_abandon(Call *call);
+
+/* A handler, or the one that stands for an operation; NULL if there is no such command. */
+const Handler *control_handler(const char *command);
+
+/* The descriptor of one of the user's uploads or downloads, borrowed for this turn; or -1. */
+int control_file(Control *control, const char *id, const char *user);
