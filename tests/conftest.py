@@ -1,0 +1,79 @@
+"""The fixtures of every end-to-end test. docs/testing.md shows how they are used."""
+
+import os
+
+import pytest
+
+from harness import Hoist, RunningWarehouse, Warehouse
+
+LOG_LINES_SHOWN = 60
+STATEMENTS_SHOWN = 15
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_engines"):
+        spark = pytest.param("spark", marks=pytest.mark.spark)
+        metafunc.parametrize("engine", ["memory", spark])
+
+
+@pytest.fixture(scope="session")
+def memory_server(tmp_path_factory):
+    with RunningWarehouse("memory", tmp_path_factory.mktemp("memory")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def spark_server(tmp_path_factory):
+    if url := os.environ.get("HOIST_TEST_SPARK"):
+        yield Warehouse(url)
+        return
+    with RunningWarehouse("spark", tmp_path_factory.mktemp("spark")) as server:
+        yield server
+
+
+@pytest.fixture
+def engine(request):
+    return "spark" if request.node.get_closest_marker("spark") else "memory"
+
+
+@pytest.fixture
+def warehouse(request, engine):
+    """A workspace of this test's own."""
+    workspace = request.getfixturevalue(f"{engine}_server").open()
+    yield workspace
+    workspace.close()
+
+
+@pytest.fixture
+def new_hoist(warehouse, tmp_path):
+    """Makes installations, for a test that needs more than one."""
+    made = []
+
+    def make():
+        made.append(Hoist(warehouse, tmp_path / f"hoist{len(made) or ''}"))
+        return made[-1]
+
+    make.made = made
+    yield make
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def hoist(new_hoist):
+    """Configured for `warehouse`, and not yet started."""
+    return new_hoist()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    fixtures = getattr(item, "funcargs", None) or {}
+    if report.failed and call.when == "call" and "new_hoist" in fixtures:
+        for each in fixtures["new_hoist"].made:
+            lines = each.log.splitlines()[-LOG_LINES_SHOWN:]
+            report.sections.append((str(each.log_file), "\n".join(lines)))
+        ledger = fixtures["warehouse"].ledger()[-STATEMENTS_SHOWN:]
+        lines = [f"{s.state:9} {s.text[:300]} {(s.error or '')[:300]}" for s in ledger]
+        report.sections.append(("the last statements", "\n".join(lines)))
+    return report

@@ -1,0 +1,43 @@
+"""The conformance suite drives the local warehouse with Databricks' own SDK, and without Hoist."""
+
+import os
+
+import pytest
+import requests
+from databricks.sdk import WorkspaceClient
+
+
+@pytest.fixture(autouse=True)
+def no_real_credentials(monkeypatch, tmp_path):
+    for name in list(os.environ):
+        if name.startswith(("DATABRICKS_", "ARM_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture
+def sdk(warehouse):
+    return WorkspaceClient(host=warehouse.url, token=warehouse.token)
+
+
+@pytest.fixture
+def execute(sdk):
+    """Submits a statement, and returns the SDK's reply."""
+
+    def submit(statement, **fields):
+        fields = {"wait_timeout": "50s"} | fields
+        return sdk.statement_execution.execute_statement(statement, "local", **fields)
+
+    return submit
+
+
+@pytest.fixture
+def http(warehouse):
+    """A client that, unlike the SDK, never retries. With `json` it posts."""
+
+    def call(path, json=None, **options):
+        options = {"headers": {"Authorization": f"Bearer {warehouse.token}"}} | options
+        method = "GET" if json is None else "POST"
+        return requests.request(method, warehouse.url + path, json=json, **options)
+
+    return call

@@ -1,0 +1,49 @@
+import pytest
+from databricks.sdk.errors import DatabricksError
+from databricks.sdk.service import compute
+
+from harness import wait_until
+
+SQL = compute.Language.SQL
+
+
+def new_context(sdk):
+    return sdk.command_execution.create(cluster_id="local-cluster", language=SQL).result().id
+
+
+def run(sdk, context, command):
+    commands = sdk.command_execution
+    sent = commands.execute(
+        cluster_id="local-cluster", context_id=context, language=SQL, command=command
+    )
+
+    def results():
+        return commands.command_status("local-cluster", context, sent.response.id).results
+
+    return wait_until(results)
+
+
+@pytest.mark.both_engines
+def test_a_context_keeps_its_current_database(warehouse, sdk):
+    warehouse.seed(f"{warehouse.db}.t", rows=3)
+    context = new_context(sdk)
+    run(sdk, context, f"USE hive_metastore.{warehouse.db}")
+    results = run(sdk, context, "SELECT count(*) FROM t")
+    assert (results.result_type, results.data) == (compute.ResultType.TABLE, [[3]])
+
+
+def test_a_finished_command_may_have_failed(sdk):
+    results = run(sdk, new_context(sdk), "DESCRIBE TABLE hive_metastore.default.nowhere")
+    assert results.result_type == compute.ResultType.ERROR
+    assert "TABLE_OR_VIEW_NOT_FOUND" in results.summary
+
+
+def test_a_restart_loses_the_contexts(warehouse, sdk):
+    context = new_context(sdk)
+    warehouse.set_cluster("TERMINATED")
+    sdk.clusters.start("local-cluster")
+    with pytest.raises(DatabricksError, match="unexpected state"):
+        sdk.clusters.start("local-cluster")
+    wait_until(lambda: sdk.clusters.get("local-cluster").state == compute.State.RUNNING)
+    with pytest.raises(DatabricksError, match="ContextNotFound"):
+        run(sdk, context, "SELECT 1")

@@ -1,0 +1,1 @@
+"""A local stand-in for a Databricks workspace: its HTTP APIs over a SQL engine."""

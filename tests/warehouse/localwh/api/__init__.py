@@ -1,0 +1,1 @@
+"""Databricks' HTTP APIs, one module each."""
