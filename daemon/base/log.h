@@ -10,6 +10,13 @@ typedef struct {
     const char *database, *table, *step, *statement_id, *code;
 } LogFields;
 
+/* Until this is called, all but debug messages go to standard error. */
+void log_open(LogLevel most_detailed);
+
+/* One message for each line of `text`, such as the complaints about a file. */
+void log_lines(LogLevel level, const char *text);
+
+/* Control characters are escaped, and the object's name is put first. */
 void log_message(LogLevel level, const LogFields *fields, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 

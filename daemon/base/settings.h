@@ -47,7 +47,14 @@ typedef struct {
     char *hook, *rename_prefix;
 } Settings;
 
-/* An error names the file and each bad line. */
+/* An error names the file and each bad line. Paths come out absolute. */
 Settings *settings_load(const char *path, GError **error);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+/* For a reload: gives `fresh` the running value of each setting that only a restart can change,
+ * and returns the names of those that differed. */
+GStrv settings_keep_fixed(Settings *fresh, const Settings *running);
+
+/* A commented settings file. `values` holds keys and values in turn, and ends with NULL. */
+char *settings_template(const char *const *values);
