@@ -12,7 +12,7 @@ def no_real_credentials(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith(("DATABRICKS_", "ARM_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("DATABRICKS_CONFIG_FILE", str(tmp_path / "none"))
 
 
 @pytest.fixture
