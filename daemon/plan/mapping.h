@@ -3,9 +3,24 @@
 
 #include "daemon/base/object.h"
 
+#define MAPPING_ROOT "<Root>"
+#define MAPPING_SKIP "<Skip>"
+
+enum { MAPPING_MAX_LINES = 1000000, MAPPING_MAX_BYTES = 128000000 };
+
 typedef struct Mapping Mapping;
 
-void mapping_free(Mapping *mapping);
+/* All at once, for a program with no loop to stall. A missing file is a mapping with no entries.
+ * An error names every bad line. */
+Mapping *mapping_load(const char *path, GError **error);
+Mapping *mapping_parse(const char *name, GBytes *text, GError **error);
+
+Mapping *mapping_ref(Mapping *mapping);
+void mapping_free(Mapping *mapping); /* drops one reference */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapping, mapping_free)
+
+/* The text of a new file, with its one entry. */
+char *mapping_default_text(const char *workspace_id);
 
 /* Fills `target` for a table or, with a NULL `table`, a database. Returns false if the mapping
  * says <Skip>. With no <Root> line the catalog is ucx_<workspace_id>. `line`, if not NULL, gets
