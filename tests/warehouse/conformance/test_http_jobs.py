@@ -1,5 +1,5 @@
 import pytest
-from databricks.sdk.errors import InvalidParameterValue
+from databricks.sdk.errors import ResourceDoesNotExist
 from databricks.sdk.service import jobs
 
 from harness import stays, wait_until
@@ -73,8 +73,8 @@ def test_an_update_replaces_the_tasks_it_names_and_keeps_the_rest(warehouse, sdk
     ]
 
 
-def test_jobs_are_listed_in_pages_and_a_missing_one_is_a_400(warehouse, sdk):
+def test_jobs_are_listed_in_pages_and_a_missing_one_is_refused(warehouse, sdk):
     ids = {warehouse.add_job(f"job{n}") for n in range(5)}
     assert {job.job_id for job in sdk.jobs.list(limit=2)} == ids
-    with pytest.raises(InvalidParameterValue, match="does not exist"):
+    with pytest.raises(ResourceDoesNotExist, match="does not exist"):
         sdk.jobs.get(1)
