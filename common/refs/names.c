@@ -1,0 +1,150 @@
+/* Reading dotted names, and deciding which table one stands for. */
+#include "common/refs/parser.h"
+
+#include <string.h>
+
+static void add_part(Dotted *name, const SqlToken *part)
+{
+    if (name->count < NAME_PARTS)
+        name->parts[name->count] = *part;
+    name->count++;
+    name->end = part->end;
+    name->dynamic |= part->kind == SQL_VARIABLE;
+}
+
+Dotted parser_dotted(Parser *parser)
+{
+    Dotted name = {0};
+    add_part(&name, parser_token(parser, 0));
+    parser->at++;
+    while (!name.star && parser_is(parser, 0, ".") &&
+           (parser_is_name(parser, 1) || parser_is(parser, 1, "*"))) {
+        name.star = parser_is(parser, 1, "*");
+        add_part(&name, parser_token(parser, 1));
+        parser->at += 2;
+    }
+    return name;
+}
+
+bool dotted_from_text(const char *sql, size_t start, size_t end, Dotted *name)
+{
+    SqlLexer lexer = {sql, start, end};
+    *name = (Dotted){0};
+    SqlToken token;
+    do {
+        token = sql_lexer_next(&lexer);
+        if (token.kind != SQL_WORD && token.kind != SQL_QUOTED)
+            return false;
+        add_part(name, &token);
+        token = sql_lexer_next(&lexer);
+    } while (sql_token_is(sql, &token, "."));
+    return token.kind == SQL_END;
+}
+
+/* The cursor is at a "(" whose first argument names an object. It stays there. */
+bool parser_name_in_string(Parser *parser, Dotted *name)
+{
+    const char *sql = parser->scan->sql;
+    const SqlToken *string = parser_token(parser, 1);
+    bool constant = string->kind == SQL_STRING && parser_is(parser, 2, ") ,") &&
+                    strchr("'\"", sql[string->start]) &&
+                    !memchr(sql + string->start, '\\', string->end - string->start) &&
+                    dotted_from_text(sql, string->start + 1, string->end - 1, name);
+    name->in_string = true;
+    if (!constant)
+        parser_note(parser, REFS_DYNAMIC,
+                    g_array_index(parser->items, Item, parser->at - 1).token.start,
+                    parser_token(parser, parser_after(parser, 0) - 1)->end);
+    return constant;
+}
+
+bool parser_object_name(Parser *parser, Dotted *name)
+{
+    *name = (Dotted){0};
+    size_t start = parser_token(parser, 0)->start;
+    if (parser_is(parser, 0, "IDENTIFIER") && parser_is(parser, 1, "(")) {
+        parser->at++;
+        bool constant = parser_name_in_string(parser, name);
+        parser_skip(parser);
+        if (!parser_is(parser, 0, "."))
+            return constant;
+    } else if (parser_is(parser, 0, ": %") && parser_is_name(parser, 1)) {
+        parser->at += 2;
+    } else if (parser_is_name(parser, 0)) {
+        *name = parser_dotted(parser);
+        if (name->star || parser_is(parser, 0, "- ."))
+            parser_give_up(parser);
+        bool computed =
+            parser_is(parser, 0, "(") && name->count <= NAME_PARTS &&
+            sql_token_is(parser->scan->sql, &name->parts[name->count - 1], "IDENTIFIER");
+        if (!name->dynamic && !computed)
+            return true;
+    } else if (!parser_accept(parser, "?")) {
+        parser_give_up(parser);
+        return false;
+    }
+    parser_note(parser, REFS_DYNAMIC, start, parser_last_end(parser));
+    return false;
+}
+
+/* Takes a name in lower case. Databricks accepts both names for the Hive metastore. */
+char *catalog_canonical(char *name)
+{
+    if (g_strcmp0(name, "spark_catalog") != 0)
+        return name;
+    g_free(name);
+    return g_strdup(REFS_HIVE_CATALOG);
+}
+
+static char *part_or(const Parser *parser, const Dotted *name, guint from_end, const char *absent)
+{
+    if (from_end >= name->count)
+        return g_strdup(absent);
+    return sql_token_name(parser->scan->sql, &name->parts[name->count - 1 - from_end]);
+}
+
+Mention *parser_mention(Parser *parser, const Dotted *name, bool written)
+{
+    size_t start = name->parts[0].start;
+    if (name->count > NAME_PARTS) {
+        parser_give_up(parser);
+        return NULL;
+    }
+    g_autofree char *table = part_or(parser, name, 0, NULL);
+    g_autofree char *schema = part_or(parser, name, 1, parser->session->schema);
+    g_autofree char *catalog =
+        catalog_canonical(part_or(parser, name, 2, parser->session->catalog));
+    if (name->count == 1 && ((!written && g_hash_table_lookup(parser->ctes, table)) ||
+                             g_hash_table_contains(parser->session->temporary, table)))
+        return NULL;
+    if (name->count == 2 && g_str_equal(schema, "global_temp"))
+        return NULL;
+    /* No table's name has a slash: this is delta.`/path` or one of its kin. */
+    bool path = name->count == 2 && strchr(table, '/');
+    if (path || !schema || !catalog) {
+        parser_note(parser, path ? REFS_PATH : REFS_DYNAMIC, start, name->end);
+        return NULL;
+    }
+    Mention *mention = g_new0(Mention, 1);
+    mention->ref = (Ref){
+        .name = {g_steal_pointer(&catalog), g_steal_pointer(&schema), g_steal_pointer(&table)},
+        .written = written,
+        .start = start,
+        .end = name->end,
+    };
+    mention->spelling = *name;
+    mention->heads = g_hash_table_ref(parser->heads);
+    g_ptr_array_add(parser->scan->refs, mention);
+    return mention;
+}
+
+void mention_free(void *mention)
+{
+    Mention *self = mention;
+    g_free((char *)self->ref.name.catalog);
+    g_free((char *)self->ref.name.schema);
+    g_free((char *)self->ref.name.table);
+    g_hash_table_unref(self->heads);
+    g_clear_pointer(&self->qualifiers, g_array_unref);
+    g_free(self);
+}

@@ -1,0 +1,231 @@
+/* The top level of a statement: where DML and DDL name a table, and what changes the session. */
+#include "common/refs/parser.h"
+
+typedef enum {
+    NAMES_READ,
+    NAMES_WRITTEN,
+    NAMES_UPDATED, /* written, and visible to the statement's expressions */
+    NAMES_JOINED,  /* any relation */
+    NAMES_COLUMN,  /* table.column */
+    NAMES_TEMPORARY,
+    NAMES_NO_TABLE,
+} Role;
+
+enum { PATTERN_WORDS = 6 };
+
+/* A run of keywords after which a name stands. Each is a list of choices; "?" first makes it
+ * optional. The first pattern that matches wins. */
+typedef struct {
+    const char *verb; /* the statement's first word, if the run may come later; NULL: it leads */
+    Role role;
+    const char *words[PATTERN_WORDS];
+} Pattern;
+
+static const char any_query[] = "INSERT WITH FROM";
+
+static const Pattern patterns[] = {
+    {any_query, NAMES_NO_TABLE, {"INSERT", "OVERWRITE", "?LOCAL", "DIRECTORY"}},
+    {any_query,
+     NAMES_WRITTEN,
+     {"INSERT", "?WITH", "?SCHEMA", "?EVOLUTION", "INTO OVERWRITE", "?TABLE"}},
+    {"MERGE WITH", NAMES_UPDATED, {"MERGE", "?WITH", "?SCHEMA", "?EVOLUTION", "INTO"}},
+    {"MERGE", NAMES_JOINED, {"USING"}},
+    {NULL, NAMES_UPDATED, {"DELETE", "FROM"}},
+    {NULL, NAMES_UPDATED, {"UPDATE"}},
+    {NULL, NAMES_WRITTEN, {"COPY", "INTO"}},
+    {"LOAD", NAMES_WRITTEN, {"INTO", "TABLE"}},
+    {NULL, NAMES_TEMPORARY, {"CREATE", "?OR", "?REPLACE", "TEMP TEMPORARY", "VIEW TABLE"}},
+    {NULL, NAMES_NO_TABLE, {"CREATE", "?OR", "?REPLACE", "GLOBAL", "TEMP TEMPORARY", "VIEW"}},
+    {NULL,
+     NAMES_WRITTEN,
+     {"CREATE", "?OR", "?REPLACE REFRESH", "?EXTERNAL MATERIALIZED STREAMING", "TABLE VIEW"}},
+    {NULL, NAMES_WRITTEN, {"ALTER DROP REPLACE TRUNCATE REORG", "?MATERIALIZED", "TABLE VIEW"}},
+    {"CREATE REPLACE", NAMES_READ, {"?DEEP SHALLOW", "LIKE CLONE"}},
+    {"ALTER", NAMES_WRITTEN, {"RENAME", "TO"}},
+    {NULL, NAMES_WRITTEN, {"?MSCK FSCK", "REPAIR", "TABLE"}},
+    {NULL, NAMES_WRITTEN, {"OPTIMIZE VACUUM RESTORE", "?TABLE"}},
+    {NULL, NAMES_WRITTEN, {"CONVERT", "TO", "DELTA"}},
+    {NULL, NAMES_WRITTEN, {"COMMENT", "ON", "TABLE VIEW"}},
+    {NULL, NAMES_COLUMN, {"COMMENT", "ON", "COLUMN"}},
+    {NULL, NAMES_READ, {"ANALYZE REFRESH CACHE UNCACHE", "?LAZY", "TABLE"}},
+    {NULL,
+     NAMES_NO_TABLE,
+     {"DESCRIBE DESC", "CATALOG CONNECTION CREDENTIAL DATABASE EXTERNAL FUNCTION NAMESPACE "
+                       "PROCEDURE PROVIDER RECIPIENT SCHEMA SHARE STORAGE VOLUME"}},
+    {NULL, NAMES_READ, {"DESCRIBE DESC", "?TABLE HISTORY DETAIL", "?EXTENDED FORMATTED"}},
+    {NULL, NAMES_READ, {"SHOW", "CREATE", "TABLE"}},
+    {NULL, NAMES_READ, {"SHOW", "PARTITIONS TBLPROPERTIES"}},
+    {NULL, NAMES_READ, {"SHOW", "COLUMNS", "IN FROM"}},
+    {"GRANT REVOKE DENY SHOW",
+     NAMES_NO_TABLE,
+     {"ON", "ANONYMOUS ANY CATALOG CONNECTION DATABASE EXTERNAL FUNCTION METASTORE SCHEMA SHARE "
+            "STORAGE VOLUME"}},
+    {"GRANT REVOKE DENY SHOW", NAMES_READ, {"ON", "?TABLE VIEW"}},
+};
+
+/* In these, FROM and TABLE start no query. */
+static const char verbs_without_query[] = "SHOW GRANT REVOKE DENY SYNC COPY FETCH USE ANALYZE";
+
+/* How many tokens the pattern takes at the cursor, or 0. */
+static guint match(const Parser *parser, const Pattern *pattern)
+{
+    guint ahead = 0;
+    for (size_t i = 0; i < PATTERN_WORDS && pattern->words[i]; i++) {
+        const char *words = pattern->words[i];
+        bool optional = words[0] == '?';
+        if (parser_is(parser, ahead, words + optional) && !parser_is(parser, ahead + 1, "."))
+            ahead++;
+        else if (!optional)
+            return 0;
+    }
+    return ahead;
+}
+
+static bool verb_is(const Parser *parser, guint verb, const char *words)
+{
+    Parser at_verb = *parser;
+    at_verb.at = verb;
+    return parser_is(&at_verb, 0, words);
+}
+
+static void read_name(Parser *parser, Role role)
+{
+    if (parser_is(parser, 0, "IF") && parser_is(parser, 1, "NOT EXISTS")) {
+        parser->at++;
+        parser_accept(parser, "NOT");
+        parser_accept(parser, "EXISTS");
+    }
+    if (parser_token(parser, 0)->kind == SQL_STRING) {
+        parser_note(parser, REFS_PATH, parser_token(parser, 0)->start,
+                    parser_token(parser, 0)->end);
+        return;
+    }
+    Dotted name;
+    if (!parser_object_name(parser, &name))
+        return;
+    if (role == NAMES_COLUMN && name.count > 1 && name.count <= NAME_PARTS + 1) {
+        name.count--;
+        name.end = name.parts[name.count - 1].end;
+    }
+    /* CACHE TABLE name AS SELECT makes a temporary view too. */
+    bool cached = verb_is(parser, 0, "CACHE") && query_starts(parser, parser_is(parser, 0, "AS"));
+    if (role == NAMES_TEMPORARY || cached)
+        g_hash_table_add(parser->session->temporary,
+                         sql_token_name(parser->scan->sql, &name.parts[0]));
+    else if (verb_is(parser, 0, "SHOW") && parser_is(parser, 0, "IN FROM"))
+        parser_note(parser, REFS_AMBIGUOUS, name.parts[0].start, parser_token(parser, 1)->end);
+    else
+        parser_mention(parser, &name, role != NAMES_READ);
+}
+
+static bool read_pattern(Parser *parser, Block *block, guint verb)
+{
+    for (const Pattern *p = patterns; p < patterns + G_N_ELEMENTS(patterns); p++) {
+        bool applies = p->verb ? verb_is(parser, verb, p->verb) : parser->at == verb;
+        /* Once a query is under way, only Hive's FROM ... INSERT ... INSERT names another table. */
+        if (!applies || (block->in_query && p->verb != any_query))
+            continue;
+        guint length = match(parser, p);
+        if (!length)
+            continue;
+        parser->at += length;
+        block->after_operand = true;
+        if (p->role == NAMES_UPDATED)
+            relation_table(parser, block->scope, true);
+        else if (p->role == NAMES_JOINED)
+            relation_read(parser, block);
+        else if (p->role != NAMES_NO_TABLE)
+            read_name(parser, p->role);
+        block->in_from = false;
+        /* What follows is expressions, in which LIKE and USING name no table. */
+        block->in_query |= p->role == NAMES_JOINED;
+        return true;
+    }
+    return false;
+}
+
+static void read_use(Parser *parser)
+{
+    RefsSession *session = parser->session;
+    parser->at++;
+    bool catalog = !parser_is_end(parser, 1) && parser_accept(parser, "CATALOG");
+    if (!catalog && !parser_is_end(parser, 1) && !parser_is(parser, 1, "."))
+        parser_accept(parser, "SCHEMA DATABASE NAMESPACE");
+    Dotted name;
+    const SqlToken *token = parser_token(parser, 0);
+    bool known = token->kind == SQL_STRING
+                     ? dotted_from_text(parser->scan->sql, token->start + 1, token->end - 1, &name)
+                     : parser_object_name(parser, &name);
+    known = known && name.count < NAME_PARTS;
+    if (catalog || name.count > 1) {
+        g_free(session->catalog);
+        session->catalog =
+            known ? catalog_canonical(sql_token_name(parser->scan->sql, &name.parts[0])) : NULL;
+    }
+    g_clear_pointer(&session->schema, g_free);
+    if (catalog)
+        session->schema = g_strdup("default");
+    else if (known)
+        session->schema = sql_token_name(parser->scan->sql, &name.parts[name.count - 1]);
+}
+
+/* Steps over what can stand before a statement: EXPLAIN, or the opening of a script's block. */
+static void skip_lead_in(Parser *parser)
+{
+    for (;;) {
+        if (parser_is_name(parser, 0) && parser_is(parser, 1, ":")) {
+            parser->at += 2;
+        } else if (parser_accept(parser, "EXPLAIN")) {
+            parser_accept(parser, "EXTENDED CODEGEN COST FORMATTED");
+        } else if (parser_is(parser, 0, "DESCRIBE DESC") &&
+                   (parser_is(parser, 1, "QUERY SELECT WITH") && !parser_is(parser, 2, "."))) {
+            parser->at += parser_is(parser, 1, "QUERY") ? 2 : 1;
+        } else if (!parser_accept(parser, "BEGIN ATOMIC ELSE LOOP REPEAT")) {
+            return;
+        }
+    }
+}
+
+static void note_built_statement(Parser *parser)
+{
+    if (parser_token(parser, 0)->kind == SQL_VARIABLE || parser_is(parser, 0, "EXECUTE"))
+        parser_note(parser, REFS_DYNAMIC, parser_token(parser, 0)->start,
+                    parser_token(parser, parser->items->len)->start);
+}
+
+/* Reads one statement, or the condition in a script that leads to one. */
+static void read_part(Parser *parser)
+{
+    skip_lead_in(parser);
+    note_built_statement(parser);
+    if (parser_is(parser, 0, "USE") ||
+        (parser_is(parser, 0, "SET") && parser_is(parser, 1, "CATALOG"))) {
+        read_use(parser);
+        parser->at = parser->items->len - 1;
+        return;
+    }
+    guint verb = parser->at;
+    bool condition = parser_is(parser, 0, "IF ELSEIF WHILE FOR CASE WHEN");
+    bool has_query = !parser_is(parser, 0, verbs_without_query);
+    Block block = {.scope = scope_new(parser, NULL)};
+    while (!parser_is_end(parser, 0) && !(condition && parser_accept(parser, "THEN DO"))) {
+        bool after_ctes = block.ctes && block.query_may_start && !block.in_query;
+        if (after_ctes && parser_is(parser, 0, "MERGE UPDATE DELETE"))
+            verb = parser->at;
+        if (read_pattern(parser, &block, verb))
+            continue;
+        block.query_may_start |= !block.in_query && !verb_is(parser, verb, "UPDATE DELETE");
+        if (!has_query)
+            parser_skip(parser);
+        else if (block.in_query || !parser_accept(parser, "AS"))
+            query_step(parser, &block);
+    }
+    g_clear_pointer(&block.ctes, g_ptr_array_unref);
+}
+
+void statement_read(Parser *parser)
+{
+    while (!parser_is_end(parser, 0))
+        read_part(parser);
+    scope_bind_columns(parser);
+}
