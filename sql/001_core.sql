@@ -119,6 +119,8 @@ CREATE TABLE requests (
     result        TEXT NOT NULL DEFAULT '{}'
 ) STRICT;
 
+CREATE INDEX requests_open ON requests (id) WHERE phase IN ('matching', 'checking', 'queuing');
+
 -- Apart from the counters, which change all the time: a list of selectors can be long.
 CREATE TABLE request_args (
     request_id INTEGER PRIMARY KEY REFERENCES requests ON DELETE CASCADE,
@@ -196,6 +198,7 @@ CREATE INDEX tasks_ready ON tasks (rank, weight DESC, id) WHERE status = 'ready'
 CREATE INDEX tasks_active ON tasks (id) WHERE status = 'active';
 CREATE INDEX tasks_timed ON tasks (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX tasks_by_parent ON tasks (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX tasks_cancelled ON tasks (id) WHERE cancelled;
 CREATE INDEX tasks_holding ON tasks (id) WHERE holds_slot;
 CREATE INDEX tasks_without_object ON tasks (flow) WHERE object_id IS NULL;
 

@@ -3,17 +3,13 @@
 #include "common/text.h"
 #include "common/units.h"
 
-#define NAMES(...)                                                                        \
-    {                                                                                     \
-        (const char *const[]){__VA_ARGS__}, G_N_ELEMENTS(((const char *[]){__VA_ARGS__})) \
-    }
-
-const EnumNames kind_names = NAMES("table", "view");
-const EnumNames state_names = NAMES("assessed", "queued", "running", "waiting", "done", "failed",
-                                    "adopted", "skipped", "too_large", "manual");
-const EnumNames workstream_names = NAMES(NULL, "managed", "external", "views");
-const EnumNames strategy_names = NAMES(NULL, "view", "manual", "convert", "clone", "ctas", "sync");
-const EnumNames cutover_names = NAMES(NULL, "running", "held", "committed", "purged");
+const EnumNames kind_names = ENUM_NAMES("table", "view");
+const EnumNames state_names = ENUM_NAMES("assessed", "queued", "running", "waiting", "done",
+                                         "failed", "adopted", "skipped", "too_large", "manual");
+const EnumNames workstream_names = ENUM_NAMES(NULL, "managed", "external", "views");
+const EnumNames strategy_names =
+    ENUM_NAMES(NULL, "view", "manual", "convert", "clone", "ctas", "sync");
+const EnumNames cutover_names = ENUM_NAMES(NULL, "running", "held", "committed", "purged");
 
 const Field facts_fields[] = {
     FIELD(Facts, type, TEXT),        FIELD(Facts, provider, TEXT),
@@ -31,7 +27,9 @@ const Field proof_fields[] = {
     FIELD(Proof, published, FLAG),     FIELD(Proof, target_id, TEXT),
     FIELD(Proof, target_version, INT), FIELD(Proof, source_id, TEXT),
     FIELD(Proof, source_version, INT), FIELD(Proof, listing, TEXT),
-    FIELD(Proof, checksum, TEXT),      FIELD(Proof, source_marked, FLAG),
+    FIELD(Proof, checksum, TEXT),      FIELD(Proof, shape, TEXT),
+    FIELD(Proof, metadata, TEXT),      FIELD(Proof, replacing, TEXT),
+    FIELD(Proof, renamed, TEXT),       FIELD(Proof, source_marked, FLAG),
     FIELD(Proof, time_zone, TEXT),     FIELD(Proof, resume_flow, TEXT),
     FIELD(Proof, resume_step, TEXT),   {0},
 };
@@ -102,6 +100,24 @@ void object_free(Object *object)
     record_clear(object_fields, object);
     g_free(object->source.catalog);
     g_free(object);
+}
+
+TableName object_source(const Object *object)
+{
+    TableName name = object->source;
+    if (object->proof.renamed)
+        name.name = object->proof.renamed;
+    return name;
+}
+
+TableName object_staging(const Object *object)
+{
+    return (TableName){object->target.catalog, object->target.schema, object->staging};
+}
+
+TableName object_twin(const Object *object)
+{
+    return (TableName){object->source.catalog, object->source.schema, object->twin};
 }
 
 void object_set_state(Object *object, State state)

@@ -79,6 +79,10 @@ typedef struct {
     int64_t source_version;
     char *listing; /* ...or another source's listing */
     char *checksum;
+    char *shape,
+        *metadata;   /* digests of the source's columns and options; comments and properties */
+    char *replacing; /* the build id of a replace whose effect is not recorded yet */
+    char *renamed;   /* the source's name in its database, if a cutover changed it */
     bool source_marked;
     char *time_zone;                 /* in which text was read as timestamps */
     char *resume_flow, *resume_step; /* where a rerun starts */
@@ -123,6 +127,11 @@ extern const Field object_fields[], facts_fields[], proof_fields[], failure_fiel
 Object *object_new(void);
 void object_free(Object *object);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_free)
+
+/* Where the source is now, and the staging table and the twin. The strings are borrowed. */
+TableName object_source(const Object *object);
+TableName object_staging(const Object *object);
+TableName object_twin(const Object *object);
 
 void object_set_state(Object *object, State state);
 bool object_is_migrated(const Object *object); /* done or adopted */

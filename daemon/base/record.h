@@ -20,6 +20,11 @@ typedef struct {
     int count;
 } EnumNames;
 
+#define ENUM_NAMES(...)                                                                   \
+    {                                                                                     \
+        (const char *const[]){__VA_ARGS__}, G_N_ELEMENTS(((const char *[]){__VA_ARGS__})) \
+    }
+
 typedef struct Field {
     const char *name; /* the column or JSON key; NULL ends the table */
     FieldKind kind;

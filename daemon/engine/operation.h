@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     bool discovers;   /* selectors match the warehouse, not only the store */
     bool selects_all; /* with no selector, rather than being refused */
+    bool stops;       /* any end of the task that it follows is a success */
     bool looks;       /* it changes nothing */
 
     /* Whether the arguments make sense, before the request is recorded. */

@@ -97,6 +97,9 @@ struct Flow {
      * the task must go on for now. */
     bool (*must_go_on)(const Task *task);
 
+    /* Optional, for a strategy's flow: adds to the `sql`, `problems` and `notes` of `plan`. */
+    void (*preview)(Engine *engine, const Object *object, cJSON *preview);
+
     /* Optional. Runs once after each start, and after the settings change. */
     void (*on_start)(Engine *engine);
 };

@@ -11,23 +11,24 @@ void store_object_save(Store *store, Object *object);
 /* A page of {id, database, name}, in order of id. */
 cJSON *store_object_names(Store *store, int64_t after_id, int limit);
 
-/* "db.table" of another object that is migrated, or enqueued, to the same target; or NULL. With a
- * `request_id`, the other objects that this request selected count too. */
-char *store_target_rival(Store *store, const Object *object, int64_t request_id);
+/* "db.table" of another object with the same target, skipped ones aside; or NULL. */
+char *store_target_rival(Store *store, const Object *object);
 
 /* A listing: each name seen, then the removal of what `listing_id` did not see. An object with a
  * target of its own is kept, as `gone`. `store_object_listed` returns the id of a new object,
  * else -1. */
 int64_t store_object_listed(Store *store, const char *database, const char *name,
                             int64_t listing_id);
+void store_object_set_kind(Store *store, const char *database, const char *name, Kind kind);
 void store_objects_prune(Store *store, const char *database, int64_t listing_id);
 
-/* Every database, as {name, enqueued, error_code, error, error_hint}. */
+/* Every database, as {name, enqueued, listed, objects, error_code, error, error_hint}. */
 cJSON *store_databases(Store *store);
 void store_database_add(Store *store, const char *name);
 void store_database_listed(Store *store, const char *name, const Failure *failure);
 void store_database_vanished(Store *store, const char *name, int64_t listing_id);
-void store_database_set_target(Store *store, const char *name, const TableName *target);
+void store_database_set_target(Store *store, const char *name, const TableName *target,
+                               bool skipped); /* the target stays once something is migrated */
 void store_database_set_enqueued(Store *store, const char *name);
 void store_database_set_ucx_skip(Store *store, const char *name, bool skip);
 bool store_database_ucx_skip(Store *store, const char *name);

@@ -56,6 +56,11 @@ bool store_requests_expire(Store *store, const char *time, int limit);
 /* A page of the ids that a request selected, in order. */
 GArray *store_request_objects(Store *store, int64_t request_id, int64_t after_id, int limit);
 
+bool store_request_has(Store *store, int64_t request_id, int64_t object_id);
+
+/* For work on no one object that the request must wait for: 1 at its start, -1 at its end. */
+void store_request_add_pending(Store *store, int64_t request_id, int change);
+
 void store_request_select(Store *store, int64_t request_id, int64_t object_id);
 void store_request_deselect(Store *store, int64_t request_id, int64_t object_id);
 

@@ -17,6 +17,12 @@ void store_close(Store *store);
 /* Use `engine_commit` while an engine runs. After a failure everything is rolled back. */
 bool store_commit(Store *store, GError **error);
 void store_rollback(Store *store);
+bool store_is_spoilt(const Store *store); /* reads may then lack this transaction's writes */
+
+/* A file that is given up when the disk fills, so that outcomes and an undo can still be recorded.
+ * `store_reserve` is false while there is no room for it. */
+bool store_reserve(Store *store);
+void store_release_reserve(Store *store);
 
 /* Single values, such as "workspace_id". */
 char *store_meta(Store *store, const char *key);

@@ -1,0 +1,26 @@
+/* Reading what DESCRIBE and SHOW return. */
+#pragma once
+
+#include "daemon/base/object.h"
+#include "daemon/base/rows.h"
+
+/* DESCRIBE TABLE [EXTENDED]: replaces the type, provider, location, comment, owner, columns,
+ * partitions and details. */
+void describe_parse(const Rows *rows, Facts *facts);
+
+/* DESCRIBE cuts wide structs short. This query gives those columns' whole types, or is NULL if
+ * there are none. */
+char *describe_types_sql(const TableName *table, const Facts *facts);
+void describe_parse_types(const Rows *rows, Facts *facts);
+
+/* Whether DESCRIBE EXTENDED showed that the table has only properties that nobody needs. */
+bool describe_shows_no_properties(const Facts *facts);
+
+/* SHOW TBLPROPERTIES, as key: value. */
+cJSON *properties_parse(const Rows *rows);
+
+/* DESCRIBE DETAIL of a Delta table: its id, properties and file count. Returns its size. */
+int64_t detail_parse(const Rows *rows, Facts *facts);
+
+/* The size in the `Statistics` row, or -1. */
+int64_t describe_size(const Facts *facts);

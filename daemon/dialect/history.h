@@ -1,0 +1,21 @@
+/* Reading DESCRIBE HISTORY. Its rows are newest first. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "daemon/base/rows.h"
+
+int64_t history_latest(const Rows *history); /* -1 if it is empty */
+
+/* Whether the latest commit that changed rows is a stream's. */
+bool history_ends_in_stream(const Rows *history);
+
+/* Whether the rows reach back to the commit after `version`. */
+bool history_covers(const Rows *history, int64_t version);
+
+/* The commits after `after` and before `before` that changed rows or schema, for people; NULL if
+ * there are none. A gap in the history counts as such a commit. */
+char *history_writes(const Rows *history, int64_t after, int64_t before);
+
+/* The first commit after `after` by which `user` replaced the table; -1 if there is none. */
+int64_t history_replace_after(const Rows *history, int64_t after, const char *user);

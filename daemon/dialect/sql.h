@@ -1,0 +1,16 @@
+/* SQL text in which names stay names and values stay values. Results are the caller's. */
+#pragma once
+
+#include "daemon/base/object.h"
+
+/* Like printf, with only these:
+ *   %N  const char *       a name, quoted        %T  const TableName *  catalog.schema.table
+ *   %L  const char *       a string literal      %S  const TableName *  catalog.schema
+ *   %P  const cJSON *      ('key' = 'value', …)  %C  const cJSON *      `name`, … of an array
+ *   %i  int64_t                                  %s  const char *       SQL, as it is
+ *   %V  int64_t            " VERSION AS OF n", or nothing if negative */
+char *sql_format(const char *format, ...);
+void sql_append(GString *sql, const char *format, ...);
+
+/* "TABLE" or "VIEW". */
+const char *sql_kind(Kind kind);

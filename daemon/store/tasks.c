@@ -1,0 +1,131 @@
+#include "daemon/store/tasks.h"
+
+#include "daemon/store/db.h"
+
+static const EnumNames status_names = ENUM_NAMES("ready", "active", "sleeping", "parked");
+static const EnumNames doubt_names = ENUM_NAMES(NULL, "ended", "untraced");
+
+const Field task_fields[] = {
+    FIELD(TaskRow, id, INT),
+    FIELD(TaskRow, object_id, INT),
+    FIELD(TaskRow, parent_id, INT),
+    FIELD(TaskRow, request_id, INT),
+    FIELD(TaskRow, flow, TEXT),
+    FIELD(TaskRow, step, TEXT),
+    FIELD_AS(TaskRow, status, ENUM, "status", &status_names),
+    FIELD(TaskRow, rank, INT),
+    FIELD(TaskRow, weight, INT),
+    FIELD(TaskRow, wake_at, INT),
+    FIELD(TaskRow, tries, INT),
+    FIELD(TaskRow, holds_slot, FLAG),
+    FIELD(TaskRow, cancelled, FLAG),
+    FIELD_AS(TaskRow, doubt, ENUM, "doubt", &doubt_names),
+    FIELD(TaskRow, attempt, TEXT),
+    FIELD(TaskRow, attempt_kind, TEXT),
+    FIELD(TaskRow, statement_id, TEXT),
+    FIELD(TaskRow, sent_at, INT),
+    FIELD_AS(TaskRow, failure, RECORD, "failure", failure_fields),
+    FIELD(TaskRow, vars, OBJECT),
+    {0},
+};
+
+static const Table tasks = {"tasks", task_fields};
+
+bool store_task_load(Store *store, int64_t id, TaskRow *row)
+{
+    return db_load(store, &tasks, id, row);
+}
+
+void store_task_save(Store *store, TaskRow *row)
+{
+    db_save(store, &tasks, row);
+}
+
+void store_task_delete(Store *store, int64_t id)
+{
+    db_exec(store, "DELETE FROM tasks WHERE id = ?", "i", id);
+}
+
+int64_t store_task_of(Store *store, int64_t object_id)
+{
+    return db_int(store, "SELECT id FROM tasks WHERE object_id = ?", "i", object_id);
+}
+
+int64_t store_task_in_flow(Store *store, const char *flow)
+{
+    return db_int(store, "SELECT id FROM tasks WHERE object_id IS NULL AND flow = ?", "s", flow);
+}
+
+int64_t store_task_next(Store *store, Rank rank)
+{
+    return db_int(store,
+                  "SELECT id FROM tasks WHERE status = 'ready' AND rank = ?"
+                  " ORDER BY weight DESC, id LIMIT 1",
+                  "d", rank);
+}
+
+bool store_tasks_drained(Store *store)
+{
+    return db_int(store,
+                  "SELECT EXISTS (SELECT 1 FROM tasks WHERE status = 'ready')"
+                  " OR EXISTS (SELECT 1 FROM tasks WHERE status = 'active')",
+                  "") == 0;
+}
+
+GArray *store_tasks_active(Store *store)
+{
+    return db_ids(store, "SELECT id FROM tasks WHERE status = 'active'", "");
+}
+
+GArray *store_tasks_cancelled(Store *store, int limit)
+{
+    return db_ids(store, "SELECT id FROM tasks WHERE cancelled AND status != 'active' LIMIT ?", "d",
+                  limit);
+}
+
+GArray *store_task_children(Store *store, int64_t parent_id)
+{
+    return db_ids(store, "SELECT id FROM tasks WHERE parent_id = ?", "i", parent_id);
+}
+
+bool store_task_has_children(Store *store, int64_t parent_id)
+{
+    return db_int(store, "SELECT 1 FROM tasks WHERE parent_id = ? LIMIT 1", "i", parent_id) == 1;
+}
+
+int store_tasks_holding_slots(Store *store)
+{
+    return (int)MAX(db_int(store, "SELECT count(*) FROM tasks WHERE holds_slot", ""), 0);
+}
+
+void store_task_wake(Store *store, int64_t id)
+{
+    db_exec(store,
+            "UPDATE tasks SET status = 'ready', wake_at = NULL"
+            " WHERE id = ? AND status IN ('sleeping', 'parked')",
+            "i", id);
+}
+
+static int64_t next_wake(Store *store)
+{
+    return db_int(store, "SELECT min(wake_at) FROM tasks WHERE wake_at IS NOT NULL", "");
+}
+
+int64_t store_tasks_wake_due(Store *store, int64_t now)
+{
+    int64_t next = next_wake(store);
+    if (next < 0 || next > now)
+        return next;
+    db_exec(store, "UPDATE tasks SET status = 'ready', wake_at = NULL WHERE wake_at <= ?", "i",
+            now);
+    return next_wake(store);
+}
+
+void store_tasks_restart(Store *store)
+{
+    db_exec(store,
+            "UPDATE tasks SET status = 'ready', wake_at = NULL, tries = 0"
+            " WHERE wake_at IS NOT NULL",
+            "");
+    db_exec(store, "UPDATE tasks SET tries = 0 WHERE status = 'active'", "");
+}
