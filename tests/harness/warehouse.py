@@ -350,6 +350,10 @@ class Warehouse:
         """Its settings. sql=[...] deploys new code."""
         return dict(self.control("job", job_id=job_id, program=program))
 
+    def jobs(self) -> list[Json]:
+        """Every job's settings, oldest first."""
+        return list(self.control("jobs"))
+
     def run_job(self, job_id: int) -> int:
         return int(self.control("run_job", job_id=job_id))
 

@@ -178,6 +178,9 @@ class Control:
             setattr(job, name, value)
         return job.settings
 
+    async def jobs(self) -> list[Json]:
+        return [job.settings for job in self._workspace.jobs.jobs.values()]
+
     async def run_job(self, job_id: int) -> int:
         jobs = self._workspace.jobs
         return jobs.start(jobs.jobs[job_id], "ONE_TIME").id

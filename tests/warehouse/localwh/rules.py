@@ -11,6 +11,8 @@ from typing import ClassVar, Generic, TypeVar
 
 from .engine import Json, Row
 
+INCIDENTAL = re.compile(r"/\*.*?\*/|--[^\n]*|[0-9a-f]{8,}|\d\d:\d\d:[\d.]+")
+
 
 @dataclass(kw_only=True)
 class Trigger:
@@ -21,6 +23,7 @@ class Trigger:
     writes: bool | None = None
     skip: int = 0  # matches to let pass first
     times: int | None = 1  # None is every time
+    distinct: bool = False  # once for each text, comments and random ids aside
     probability: float = 1
     seed: int = 0
     seconds: float | None = None
@@ -33,6 +36,7 @@ class Trigger:
             raise ValueError(f"{self.kind!r} is not one of {', '.join(sorted(self.kinds))}")
         self._regex = re.compile(self.pattern, re.I | re.S) if self.pattern else None
         self._random = random.Random(self.seed)
+        self._seen: set[str] = set()
 
     def fires(self, text: str | None, writes: bool) -> bool:
         if self.released.is_set() or (self.times is not None and self.hits >= self.times):
@@ -41,6 +45,8 @@ class Trigger:
             return False
         if self._regex and not (text and self._regex.search(text)):
             return False
+        if self.distinct and not self._is_new(text or ""):
+            return False
         if self.skip:
             self.skip -= 1
             return False
@@ -48,6 +54,12 @@ class Trigger:
             return False
         self.hits += 1
         return True
+
+    def _is_new(self, text: str) -> bool:
+        shape = INCIDENTAL.sub("", text)
+        is_new = shape not in self._seen
+        self._seen.add(shape)
+        return is_new
 
     async def wait(self) -> None:
         """For `seconds`, or until it is released."""

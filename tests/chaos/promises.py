@@ -1,0 +1,110 @@
+"""Hoist's promises, checked from the warehouse's side at the end of a trial."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from .trial import Trial
+
+SCRATCH = re.compile(r"_?hoist_\w*[0-9a-f]{8,}")
+COPY = r"\bAS\s+SELECT\b|\bCLONE\b|\bINSERT\s+(OVERWRITE|INTO)\b"
+VARYING = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|[0-9a-f]{8}[0-9a-f-]{4,}|\d{10,}")
+TABLE_FACTS = ("type", "format", "comment", "columns", "partitioned_by", "owner", "properties")
+ROW_FACTS = ("state", "strategy", "target", "error_code", "cutover", "source_rows", "target_rows")
+
+
+@dataclass(frozen=True)
+class End:
+    """How a run ended, without what differs from one run to the next."""
+
+    lines: list[str]
+    copies: int
+
+
+def end_of(trial: Trial) -> End:
+    warehouse = trial.warehouse
+    facts: list[Any] = [
+        [name, fact, table.get(fact)]
+        for name, table in warehouse.tables().items()
+        for fact in (*TABLE_FACTS, "rows")
+    ]
+    facts += warehouse.grants() + warehouse.jobs()
+    for name, row in trial.hoist.tables().items():
+        warnings = sorted(warning["code"] for warning in row["warnings"])
+        facts.append([name, {fact: row[fact] for fact in ROW_FACTS}, warnings])
+    copies = [each for each in warehouse.writes(COPY) if each.wrote and each.scanned]
+    lines = [VARYING.sub("…", json.dumps(fact, sort_keys=True)) for fact in facts]
+    return End(lines, len(copies))
+
+
+def check_same_end(trial: Trial, undisturbed: End) -> None:
+    """Nothing of the user's is lost, access is no wider, and no finished copy was made again."""
+    end = end_of(trial)
+    difference = "\n".join(difflib.unified_diff(undisturbed.lines, end.lines, n=0, lineterm=""))
+    assert not difference, f"it did not end as an undisturbed run does:\n{difference}"
+    # A cancel throws away the copies that were under way.
+    allowed = undisturbed.copies + trial.cancels * concurrency_of(trial)
+    assert end.copies <= allowed, f"{end.copies} copies were made, where {allowed} are enough"
+
+
+def concurrency_of(trial: Trial) -> int:
+    return int(trial.hoist.settings["migrate"]["concurrency"])
+
+
+def content_of(trial: Trial, name: str) -> object:
+    if trial.warehouse.engine == "memory":
+        table = trial.warehouse.table(name)
+        return table["rows"], table["token"]
+    return sorted(map(repr, trial.warehouse.sql(f"SELECT * FROM {name}")))
+
+
+def check_rows(trial: Trial) -> None:
+    """No lost or doubled row. After a cutover the target moves on, so the scenario judges."""
+    for name, row in trial.hoist.tables().items():
+        is_copy = row["state"] == "done" and row["strategy"] in ("ctas", "clone")
+        if is_copy and not row["cutover"] and not row["error_code"]:
+            source = content_of(trial, f"hive_metastore.{name}")
+            assert content_of(trial, row["target"]) == source, f"{name} and its copy differ"
+
+
+def check_verified_before_published(trial: Trial) -> None:
+    verified: set[str] = set()
+    for statement in trial.warehouse.ledger(SCRATCH.pattern):
+        names = SCRATCH.findall(statement.text)
+        if statement.kind == "SELECT" and statement.state == "SUCCEEDED":
+            verified.update(names)
+        elif statement.wrote and re.search(r"\bRENAME\s+TO\b", statement.text):
+            assert names[0] in verified, f"published without a check: {statement.text}"
+
+
+def check_nothing_left_behind(trial: Trial) -> None:
+    warehouse = trial.warehouse
+    prefixes = [f"{warehouse.catalog}.", f"hive_metastore.{warehouse.db}."]
+    for prefix in prefixes if warehouse.engine == "spark" else [""]:
+        left = [name for name in warehouse.tables(prefix) if SCRATCH.search(name)]
+        assert not left, f"staging tables were left behind: {left}"
+
+
+def check_accounted_for(trial: Trial) -> None:
+    for name, row in trial.hoist.tables().items():
+        assert row["state"] not in ("queued", "running"), f"{name} was left {row['state']}"
+        assert row["cutover"] != "running", f"the cutover of {name} was left half done"
+        assert row["state"] != "failed" or (row["error_code"] and row["error"]), row
+    assert trial.hoist.query("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+
+
+def check_bounded(trial: Trial) -> None:
+    peak = trial.warehouse.stats()["peak"]
+    assert peak <= concurrency_of(trial), f"{peak} statements were in flight at once"
+
+
+def check_promises(trial: Trial) -> None:
+    check_accounted_for(trial)
+    check_rows(trial)
+    check_verified_before_published(trial)
+    check_nothing_left_behind(trial)
+    check_bounded(trial)

@@ -1,0 +1,85 @@
+"""Kills the daemon before and after each submit and each commit of every step of every flow."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import RunningWarehouse
+from harness.hoist import BUILD
+
+from .scenario import Script, load_scripts
+from .stage import Stage
+from .trial import Trial
+
+POINTS = ("before_intent", "before_submit", "after_submit", "before_outcome", "after_outcome")
+
+
+def every_point() -> set[str]:
+    """Read from the daemon's own tables, so that a new step joins the walk by itself."""
+    flows = json.loads(subprocess.check_output([BUILD / "hoistd", "--steps"]))
+    return {
+        f"{flow['name']}/{step['name']}/{point}"
+        for flow in flows
+        for step in flow["steps"]
+        for point in (POINTS[-2:] if step["effect"] == "none" else POINTS)
+    }
+
+
+def walk(stage: Stage, script: Script, points: set[str]) -> int:
+    """One run takes its kills in turn, and strikes each off `points`. Returns how many."""
+
+    @contextlib.contextmanager
+    def crash(trial: Trial) -> Iterator[None]:
+        trial.crash_points = points
+        # Long enough that a statement is still running when the next daemon starts.
+        trial.warehouse.rule("hold", r"\bAS\s+SELECT\b|\bCLONE\b", seconds=0.4, times=None)
+        yield
+
+    return stage.run(script, crash).kills
+
+
+@contextlib.contextmanager
+def lose_replies(trial: Trial) -> Iterator[None]:
+    """Every write takes effect, and its reply is lost."""
+    trial.warehouse.fault("drop_after", writes=True, distinct=True, times=None)
+    trial.warehouse.fault("error_after", "jobs.update|runs.cancel.*", distinct=True, times=None)
+    yield
+
+
+@contextlib.contextmanager
+def misreport_writes(trial: Trial) -> Iterator[None]:
+    """Every write takes effect, and is reported as cancelled."""
+    trial.warehouse.rule("cancel", at="end", writes=True, distinct=True, times=None)
+    yield
+
+
+def steps_of(points: set[str]) -> list[str]:
+    return sorted({point.rpartition("/")[0] for point in points})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenarios", nargs="*", help="all, unless some are named")
+    scripts = load_scripts(parser.parse_args().scenarios)
+    directory = Path(tempfile.mkdtemp(prefix="hoist-walk-"))
+    unreached = every_point()
+    with RunningWarehouse("memory", directory / "warehouse") as server:
+        stage = Stage(server, directory)
+        for script in scripts:
+            # Unlike CI's walk, each scenario is killed at the steps that it shares with others too.
+            points = every_point()
+            print(f"{script.name}: {walk(stage, script, points)} kills", flush=True)
+            stage.run(script, lose_replies)
+            stage.run(script, misreport_writes)
+            unreached &= points
+    print("Not reached:", *steps_of(unreached) or ["none"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""First copies of managed tables that are not Delta."""
+
+from chaos import Scenario
+
+
+@Scenario(spark=True)
+def plain_copies(trial):
+    db = trial.warehouse.db
+    trial.warehouse.seed(
+        f"{db}.orders",
+        {"name": f"{db}.visits", "columns": "id INT, day STRING", "partitioned_by": ["day"]},
+        {"name": f"{db}.empty", "rows": 0, "format": "orc", "comment": "nothing yet"},
+        {"name": f"{db}.large", "rows": 50, "bytes": 50 * 10**9},
+    )
+    trial.ctl("enqueue", db, "--wait")
+    trial.ctl("verify", db, "--wait")
+    assert set(trial.hoist.states().values()) == {"done"}
+
+
+@Scenario()
+def copy_through_a_twin(trial):
+    trial.warehouse.seed("sales.orders")
+    trial.configure(migrate={"metadata": "like"})
+    trial.hoist.set_mapping("<Root>,fresh")
+    trial.ctl("enqueue", "--all", "--create-catalogs", "--wait")
+    trial.expect(state={"sales.orders": "done"})
+
+
+@Scenario()
+def failure_and_retry(trial):
+    warehouse = trial.warehouse
+    warehouse.seed("sales.good", "sales.taken", "sales.unreadable")
+    warehouse.sql("CREATE SCHEMA main.sales", "CREATE TABLE main.sales.taken (theirs INT)")
+    error = {"class": "FAILED_READ_FILE.NO_HINT", "sqlstate": "KD001", "message": "A bad footer."}
+    warehouse.alter("hive_metastore.sales.unreadable", read_error=error)
+    trial.ctl("enqueue", "sales", "--wait", code=1)
+    trial.expect(
+        state={"sales.good": "done", "sales.taken": "failed", "sales.unreadable": "failed"},
+        error_code={"sales.taken": "TARGET_EXISTS"},
+    )
+    warehouse.alter("hive_metastore.sales.unreadable", read_error=None)
+    trial.ctl("retry", "sales.unreadable", "--wait")
+    trial.expect(state={"sales.unreadable": "done"})
