@@ -39,7 +39,7 @@ class Script:
 
 def load_scripts(names: list[str] | None = None) -> list[Script]:
     """The named ones, or all, in the order of their files."""
-    scripts = {}
+    scripts: dict[str, Script] = {}
     for found in pkgutil.iter_modules([str(FOLDER)]):
         module = importlib.import_module(f"scenarios.{found.name}")
         scripts |= {each.name: each for each in vars(module).values() if isinstance(each, Script)}
