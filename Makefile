@@ -6,6 +6,7 @@ VERSION := 0.1.0
 VARIANT ?= release
 OUT := $(if $(filter release,$(VARIANT)),build,build/$(VARIANT))
 GEN := build/gen
+CORES := $(shell nproc 2>/dev/null || echo 1)
 
 COMMON_PACKAGES := glib-2.0 libcjson
 DAEMON_PACKAGES := $(COMMON_PACKAGES) libevent libcurl sqlite3 libsystemd inih

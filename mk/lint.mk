@@ -7,7 +7,7 @@ SHELL_FILES = $(shell git ls-files -z | xargs -0 grep -lE '^.!.*(/| )(ba)?sh$$' 
 .PHONY: lint tidy format
 
 lint: ## Run every linter and type checker
-	@scripts/need build lint
+	@scripts/need build lint python
 	clang-format --dry-run -Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
 	scripts/check-layers
@@ -15,7 +15,7 @@ lint: ## Run every linter and type checker
 	@$(MAKE) --no-print-directory tidy
 
 tidy: $(GEN)/flags generated
-	@printf '%s\n' $(FILES) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- \
+	@printf '%s\n' $(FILES) | xargs -P $(CORES) -I{} clang-tidy --quiet {} -- \
 		$(SOURCE_FLAGS) -DHOIST_CRASH_POINTS -fno-caret-diagnostics
 
 format: ## Format the C and Python code

@@ -56,5 +56,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
  * and returns the names of those that differed. */
 GStrv settings_keep_fixed(Settings *fresh, const Settings *running);
 
-/* A commented settings file. `values` holds keys and values in turn, and ends with NULL. */
-char *settings_template(const char *const *values);
+/* A commented settings file. `values` holds pairs of key and value, up to a NULL key. */
+char *settings_template(const char *const values[][2]);

@@ -15,11 +15,11 @@ static const char principals[] =
     "#users = account users\n"
     "#old-team = <Skip>\n";
 
-static const char *value_for(const char *const *values, const char *key)
+static const char *value_for(const char *const values[][2], const char *key)
 {
-    for (; values && *values; values += 2)
-        if (text_equal(values[0], key))
-            return values[1];
+    for (size_t i = 0; values && values[i][0]; i++)
+        if (text_equal(values[i][0], key))
+            return values[i][1];
     return NULL;
 }
 
@@ -32,12 +32,13 @@ static void write_setting(GString *out, const Setting *setting, const char *valu
         g_string_append(out, "# No default.");
     g_string_append(out, setting->fixed ? " A change needs a restart.\n" : "\n");
     const char *shown = setting->fallback ? setting->fallback : setting->example;
+    g_autofree char *one_line = value ? text_printable(value) : NULL;
     const char *quote = value && strchr(value, ' ') ? "\"" : "";
     g_string_append_printf(out, "%s%s = %s%s%s\n", value ? "" : "#", setting->key, quote,
-                           value ? value : shown, quote);
+                           value ? one_line : shown, quote);
 }
 
-char *settings_template(const char *const *values)
+char *settings_template(const char *const values[][2])
 {
     GString *out = g_string_new(preamble);
     for (const Setting *setting = settings_table; setting->key; setting++) {
