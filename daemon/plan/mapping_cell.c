@@ -61,7 +61,7 @@ static bool refuse(GError **error, const char *what, const char *text, const cha
 {
     g_autofree char *shortened = text_shorten(text, QUOTED_LENGTH);
     g_autofree char *shown = text_printable(shortened);
-    return error_set(error, CODE_BAD_MAPPING, "the %s '%s' %s", what, shown, why);
+    return error_set(error, CODE_BAD_INPUT, "the %s '%s' %s", what, shown, why);
 }
 
 static const char *part_problem(const char *part, bool quoted)
@@ -125,7 +125,7 @@ static const char *split(const char *text, MappingName *name)
 static bool read_name(const char *text, const char *what, MappingName *name, GError **error)
 {
     if (!*text)
-        return error_set(error, CODE_BAD_MAPPING, "the %s is empty", what);
+        return error_set(error, CODE_BAD_INPUT, "the %s is empty", what);
     const char *problem = split(text, name);
     return !problem || refuse(error, what, text, problem);
 }

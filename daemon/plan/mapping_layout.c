@@ -81,7 +81,7 @@ static char read_preamble(GBytes *text, MappingLayout *layout)
         return '\0';
     const char *line = data + row->start;
     line += *line == '"' && row->end - row->start > 5;
-    if (g_ascii_strncasecmp(line, "sep=", 4) != 0 || !line[4] || !strchr(",;\t|", line[4]))
+    if (g_ascii_strncasecmp(line, "sep=", 4) != 0 || !line[4] || !strchr(",;\t", line[4]))
         return '\0';
     layout->start = row->end;
     layout->start_line = 2;

@@ -58,13 +58,13 @@ bool findings_refuse(const Findings *findings, const char *name, GError **error)
     }
     if (findings->count > MAX_FINDINGS)
         g_string_append_printf(text, "\nand %d more", (int)findings->count - MAX_FINDINGS);
-    return error_set(error, CODE_BAD_MAPPING, "%s", text->str);
+    return error_set(error, CODE_BAD_INPUT, "%s", text->str);
 }
 
 bool mapping_size_allowed(const char *name, int64_t size, GError **error)
 {
     return size <= MAPPING_MAX_BYTES ||
-           error_set(error, CODE_BAD_MAPPING, "%s is larger than a mapping may be, 128 MB", name);
+           error_set(error, CODE_BAD_INPUT, "%s is larger than a mapping may be, 128 MB", name);
 }
 
 MappingParser *mapping_parser_new(GBytes *text, Findings *errors)

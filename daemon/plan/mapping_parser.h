@@ -14,7 +14,7 @@ cJSON *findings_add(Findings *findings, int line, const char *format, ...) G_GNU
 bool findings_full(const Findings *findings);
 void findings_clear(Findings *findings);
 
-/* Sets BAD_MAPPING with a line for each finding, and returns false. */
+/* Sets BAD_INPUT with a line for each finding, and returns false. */
 bool findings_refuse(const Findings *findings, const char *name, GError **error);
 
 /* Refuses a size past the limit. */

@@ -1,0 +1,48 @@
+/* Every way of changing the mapping, or of trying a change, as one pipeline of slices. */
+#pragma once
+
+#include "daemon/control/mapping_disk.h"
+#include "daemon/control/mapping_file.h"
+#include "daemon/control/mapping_review.h"
+
+struct MappingFile {
+    Engine *engine;
+    char *path;
+    Mapping *mapping;
+    char *version; /* new with each change, so that an editor can tell that it is behind */
+    char *stamp;   /* of the file as it was loaded or saved; "" if it was missing */
+    const struct MappingChange *holder; /* changes take turns */
+    struct event *creation;
+    GList *jobs;
+};
+
+MappingFile *mapping_file_of(Engine *engine);
+
+/* Puts a mapping in force. */
+void mapping_file_install(MappingFile *file, const char *path, Mapping *mapping, const char *stamp);
+
+typedef enum {
+    MAPPING_TRY,  /* only find out; bad lines are findings, not a failure */
+    MAPPING_LOAD, /* put it in force */
+    MAPPING_SAVE, /* write it to the mapping file, and put it in force */
+} MappingGoal;
+
+/* The new mapping is `text`, or the one in force with `changes`, or else the file at `name`. */
+typedef struct {
+    MappingGoal goal;
+    const char *name;
+    GBytes *text;
+    const cJSON *changes;
+    const char *version; /* if given, that of the mapping which the changes were made to */
+} MappingRequest;
+
+typedef struct MappingChange MappingChange;
+
+/* Copies what it needs. */
+MappingChange *mapping_change_new(MappingFile *file, const MappingRequest *request);
+void mapping_change_free(MappingChange *change);
+Slice mapping_change_step(MappingChange *change, GError **error);
+
+/* After the last step. The mapping is borrowed. */
+const Mapping *mapping_change_result(const MappingChange *change);
+void mapping_change_report(const MappingChange *change, cJSON *result);

@@ -1,0 +1,27 @@
+/* Reading and replacing a large file a slice at a time. */
+#pragma once
+
+#include "common/error.h"
+
+typedef enum { SLICE_FAILED, SLICE_MORE, SLICE_DONE } Slice;
+
+typedef struct FileReader FileReader;
+
+/* Refuses a file that is too large for a mapping. G_FILE_ERROR_NOENT if there is none. */
+FileReader *file_reader_new(const char *path, GError **error);
+void file_reader_free(FileReader *reader);
+Slice file_reader_step(FileReader *reader, GError **error);
+GBytes *file_reader_result(FileReader *reader); /* once */
+
+/* Changes whenever the file is written or replaced. "" if there is none. */
+char *file_stamp(const char *path);
+
+typedef struct FileWriter FileWriter;
+
+/* Writes beside the file that `path` leads to, with that file's owner and mode. */
+FileWriter *file_writer_new(const char *path, GBytes *text, GError **error);
+void file_writer_free(FileWriter *writer); /* removes what was not committed */
+Slice file_writer_step(FileWriter *writer, GError **error);
+
+/* Puts the new file in place. With `keep_previous`, the old one stays as PATH.previous. */
+bool file_writer_commit(FileWriter *writer, bool keep_previous, GError **error);
