@@ -1,0 +1,1 @@
+"""SQL execution: what both engines imitate of Databricks, and the engines themselves."""

@@ -1,0 +1,150 @@
+"""Who may do what: legacy table access control, and Unity Catalog's privileges."""
+
+from ..engine import Session, SqlError
+from . import errors
+from .backend import Workspace
+from .command import ANY_FILE, HIVE, Command
+from .errors import Name
+
+_CREATES = ("CREATE TABLE", "CREATE LIKE", "CREATE VIEW", "DEEP CLONE", "SHALLOW CLONE", "SYNC")
+_MANAGES = ("GRANT", "DENY", "REVOKE", "SHOW GRANTS", "OWNER", "RENAME", "ALTER VIEW")
+_DROPS = ("DROP", "DROP SCHEMA", "DROP CATALOG")
+_OPEN = ("OTHER", "USE", "SHOW SCHEMAS", "CREATE CATALOG", "DESCRIBE CATALOG", "REFRESH")
+
+
+def lineage(name: Name) -> list[Name]:
+    """The object and what it inherits from, outermost first."""
+    return [name] if name == ANY_FILE else [name[: n + 1] for n in range(len(name))]
+
+
+class Access:
+    """One principal's rights."""
+
+    def __init__(self, workspace: Workspace, principal: str) -> None:
+        self.registry, self.switches = workspace.registry, workspace.switches
+        self.principal = principal
+        self.identities = workspace.principals.groups_of(principal) | {principal}
+        self.admin = "admins" in self.identities
+
+    def owns(self, name: Name) -> bool:
+        return self.registry.get(name).owner in self.identities
+
+    def _actions(self, name: Name) -> set[str]:
+        grants = (grant for scope in lineage(name) for grant in self.registry.get(scope).grants)
+        return {action for principal, action in grants if principal in self.identities}
+
+    def denied(self, name: Name, privilege: str) -> bool:
+        if (self.admin or self.owns(name)) and self.switches.owners_pass_deny:
+            return False
+        return bool(self._actions(name) & {f"DENIED_{privilege}", "DENIED_ALL PRIVILEGES"})
+
+    def _is_admin_of(self, name: Name) -> bool:
+        return self.admin and (name[0] == HIVE or self.switches.uc_admins_pass)
+
+    def holds(self, name: Name, privilege: str) -> bool:
+        if self.denied(name, privilege):
+            return False
+        if self._is_admin_of(name) or self.owns(name):
+            return True
+        return bool(self._actions(name) & {privilege, "ALL PRIVILEGES"})
+
+    def _refuse(self, name: Name, privilege: str) -> SqlError:
+        noun = ("Catalog", "Schema", "Table", "any file")[len(name) - 1]
+        if name[0] != HIVE:
+            text = f"User does not have {privilege} on {noun} '{errors.dotted(name)}'."
+            return errors.error("PERMISSION_DENIED", "42501", text)
+        what = noun if name == ANY_FILE else f"{noun.lower()} {errors.quoted(name[1:] or name)}"
+        text = f"Insufficient privileges: User does not have permission {privilege} on {what}."
+        return errors.error("INSUFFICIENT_PERMISSIONS", "42501", text)
+
+    def _need_one(self, name: Name, privilege: str) -> None:
+        if not self.holds(name, privilege):
+            raise self._refuse(name, privilege)
+
+    def enter(self, name: Name) -> None:
+        if name == ANY_FILE:
+            return
+        if name[0] != HIVE:
+            self._need_one(name[:1], "USE CATALOG")
+        if len(name) > 1:
+            self._need_one(name[:2], "USAGE" if name[0] == HIVE else "USE SCHEMA")
+
+    def need(self, name: Name, privilege: str) -> None:
+        self.enter(name)
+        self._need_one(name, privilege)
+
+    def manage(self, name: Name) -> None:
+        if self._is_admin_of(name) or self.owns(name):
+            return
+        if name[0] == HIVE:
+            raise self._refuse(name, "OWN")
+        if not any(map(self.owns, lineage(name))) and "MANAGE" not in self._actions(name):
+            raise self._refuse(name, "MANAGE")
+
+    def read(self, name: Name, seen: frozenset[Name] = frozenset()) -> None:
+        self.need(name, "SELECT")
+        record = self.registry.get(name)
+        if record.view and name not in seen:
+            # A view lends its owner's rights: always in Unity Catalog, in Hive on its owner's own.
+            for table in record.view.reads:
+                lent = (
+                    table[0] == name[0] == HIVE and self.registry.get(table).owner == record.owner
+                )
+                if not lent and HIVE in (name[0], table[0]):
+                    self.read(table, seen | {name})
+
+    def _describe(self, name: Name) -> None:
+        if len(name) < 3:
+            self.enter(name)
+        elif name[0] == HIVE:
+            self.need(name, "READ_METADATA")
+        elif not any(map(self.owns, lineage(name))) and "MANAGE" not in self._actions(name):
+            self.need(name, "SELECT")
+
+    def _create(self, name: Name) -> None:
+        self.need(name[:2], "CREATE" if name[0] == HIVE else "CREATE TABLE")
+
+    def _check_target(self, command: Command) -> None:
+        verb, name = command.verb, command.name
+        exists = name in self.registry.records
+        if verb in _CREATES:
+            self._create(name)
+            if exists and len(name) == 3 and "OR REPLACE" in command.flags:
+                self.need(name, "MODIFY") if verb != "CREATE VIEW" else self.manage(name)
+        elif verb == "CREATE SCHEMA":
+            if not exists:
+                self.need(name[:1], "CREATE" if name[0] == HIVE else "CREATE SCHEMA")
+        elif verb == "SHOW GRANTS" and command.grantee == self.principal:
+            return
+        elif len(name) == 3 and not exists:
+            self.enter(name)
+        elif verb in _MANAGES + _DROPS or (verb == "DESCRIBE HISTORY" and name[0] == HIVE):
+            self.manage(name)
+        elif not command.writes:
+            self._describe(name)
+        elif len(name) < 3 or "VIEW" in command.flags:
+            self.manage(name)
+        else:
+            self.need(name, "MODIFY")
+            if name[0] != HIVE:
+                self.need(name, "SELECT")
+
+    def check(self, command: Command, session: Session) -> None:
+        if self.admin and self.switches.uc_admins_pass and self.switches.owners_pass_deny:
+            return
+        for ref in command.refs():
+            if ref.name[0] == HIVE and not session.enforce_grants:
+                continue
+            if ref.path is not None:
+                if session.enforce_grants:
+                    writes = ref is command.target and command.writes
+                    self.need(ANY_FILE, "MODIFY" if writes else "SELECT")
+            elif ref is command.target:
+                if command.verb not in _OPEN:
+                    self._check_target(command)
+            elif ref is command.other and command.verb == "RENAME":
+                self._create(ref.name)
+            elif ref is command.other and command.verb == "SYNC":
+                self.manage(ref.name)
+            elif ref.name in self.registry.records:
+                self.read(ref.name)

@@ -1,0 +1,143 @@
+"""Runs commands on the estate in memory."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ...engine import ADMIN, Json, Result, Row, Session
+from .. import errors
+from ..backend import HIVE_ROOT, TableInfo, Work, Workspace, table_of
+from ..command import HIVE, Command
+from ..errors import Name
+from ..registry import Registry
+from ..seeds import seed_columns
+from . import costs, jvm
+from .alter import ALTERS, Alter, default_location, location_of
+from .describe import READS, Describe
+from .model import ROW_BYTES, Commit, Content, Estate, Folder, Meta, Schema, Table, digest
+from .query import Query
+from .write import WRITES, Write
+
+
+class Memory:
+    name = "memory"
+    blocking = False
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.reset()
+
+    def reset(self) -> None:
+        self.estate, self.workspace.registry = Estate(), Registry()
+        self.estate.schemas[HIVE, "default"] = Schema(HIVE_ROOT, Meta())
+
+    def start(self, command: Command, session: Session) -> Work:
+        workspace, estate, verb = self.workspace, self.estate, command.verb
+        zone = session.state.get("zone", workspace.switches.timezone)
+        if not command.understood or (command.target and command.target.path):
+            raise errors.not_understood(f"this form of {command.kind}")
+        if verb in READS:
+            return Work(lambda: READS[verb](Describe(workspace, estate, command)))
+        if verb in ALTERS:
+            return Work(lambda: ALTERS[verb](Alter(workspace, estate, command)) or Result())
+        if verb in WRITES:
+            return WRITES[verb](Write(workspace, estate, command, zone))
+        if verb == "SELECT":
+            query = Query(workspace, estate, command, zone)
+            result = query.evaluate().result()
+            seconds = costs.query(command, sum(scan.bytes for scan in query.scans))
+            return Work(lambda: result, seconds, [scan.name for scan in query.scans])
+        if verb == "DESCRIBE QUERY":
+            columns = Query(workspace, estate, command, zone).evaluate().columns
+            rows: list[Row] = [[column.name, column.type, column.comment] for column in columns]
+            return Work(lambda: table_of("col_name data_type comment", rows))
+        if [token.key for token in command.tokens[:3]] == ["SET", "TIME", "ZONE"]:
+            session.state["zone"] = command.tokens[3].text
+            return Work(Result)
+        raise errors.not_understood(f"this form of {command.kind}")
+
+    def schemas(self, catalog: str) -> list[str]:
+        return [name[1] for name in self.estate.schemas if name[0] == catalog]
+
+    def has_schema(self, schema: Name) -> bool:
+        return schema in self.estate.schemas
+
+    def names(self, schema: Name) -> list[str]:
+        return list(self.estate.schema(schema).tables)
+
+    def info(self, table: Name) -> TableInfo | None:
+        found = self.estate.find(table)
+        return found and TableInfo(found.type, found.format, found.location, bool(found.buckets))
+
+    def properties(self, table: Name) -> Mapping[str, str]:
+        return self.estate.meta(table, self.estate.table(table)).properties
+
+    def inspect(self, table: Name) -> Json:
+        found = self.estate.table(table)
+        folder = self.estate.folders.get(found.location or "") or Folder()
+        meta = folder.commits[-1].meta if found.format == "delta" and folder.commits else found.meta
+        return {
+            "comment": meta.comment,
+            "properties": dict(meta.properties),
+            "columns": [dict(name=c.name, type=c.type, comment=c.comment) for c in meta.columns],
+            "partitioned_by": list(meta.partitioned_by),
+            **folder.content._asdict(),
+            "listing": folder.listing,
+            "id": folder.delta_id or None,
+            "version": len(folder.commits) - 1 if folder.commits else None,
+        }
+
+    def register(self, source: Name, target: Name) -> None:
+        twin = replace(self.estate.table(source), type="EXTERNAL", partitions=None, statistics=None)
+        self.estate.schema(target).tables[target[2]] = twin
+
+    def delete_files(self, location: str) -> None:
+        self.estate.folders.pop(location, None)
+
+    def seed(self, name: Name, spec: Mapping[str, Any]) -> None:
+        if self.estate.find(name):
+            raise errors.already_exists(name)
+        kind, rows, now = (
+            spec.get("format", "parquet"),
+            spec.get("rows", 10),
+            self.workspace.clock.now(),
+        )
+        properties = {key: str(value) for key, value in spec.get("properties", {}).items()}
+        keys = tuple(spec.get("partitioned_by", ()))
+        meta = Meta(seed_columns(spec), keys, spec.get("comment"), properties)
+        content = Content(rows, spec.get("bytes", rows * ROW_BYTES), digest(name) if rows else 0)
+        location = location_of(spec.get("location") or default_location(self.estate, name))
+        table = Table("EXTERNAL" if spec.get("location") else "MANAGED", kind, location, meta, now)
+        table.stored_as = kind
+        self.estate.schema(name).tables[name[2]] = table
+        folder = self.estate.folders.setdefault(location, Folder())
+        if kind == "delta":
+            folder.commit(Commit(now, ADMIN, "CREATE TABLE AS SELECT", {}, meta, content))
+        else:
+            folder.write(content)
+
+    def alter(self, table: Name, changes: Mapping[str, Any]) -> None:
+        if unknown := changes.keys() - {*Content._fields, "listing", "commit"}:
+            raise ValueError(f"a table has no {', '.join(unknown)} to change")
+        folder = self.estate.folder(table, self.estate.table(table))
+        content = folder.content._replace(
+            **{k: changes[k] for k in Content._fields if k in changes}
+        )
+        if "commit" in changes:
+            meta, now = (
+                self.estate.delta(table, "A commit").commits[-1].meta,
+                self.workspace.clock.now(),
+            )
+            folder.commit(Commit(now, "writer", changes["commit"], {}, meta, content))
+        elif folder.commits:
+            folder.commits[-1] = folder.commits[-1]._replace(content=content)
+        folder.content, folder.listing = content, changes.get("listing", folder.listing)
+
+    def spark_object(self, session: Session) -> object:
+        return jvm.spark_session(self.estate)
+
+    def written(self) -> None:
+        """Nothing outlives the process."""
+
+    def close(self) -> None:
+        """Nothing is open."""

@@ -1,0 +1,60 @@
+"""What Spark and Delta refuse in a table's definition."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from .. import errors
+from .model import Meta
+
+_RESERVED = ("owner", "location", "provider", "external")
+_DELTA_SETTINGS = {
+    *("appendonly", "autooptimize.autocompact", "autooptimize.optimizewrite", "checkpointinterval"),
+    *("checkpoint.writestatsasjson", "checkpoint.writestatsasstruct", "checkpointpolicy"),
+    *("columnmapping.mode", "dataskippingnumindexedcols", "dataskippingstatscolumns"),
+    *("deletedfileretentionduration", "enablechangedatafeed", "enabledeletionvectors"),
+    *("enableexpiredlogcleanup", "enableincommittimestamps", "enablerowtracking"),
+    *("enabletypewidening", "isolationlevel", "logretentionduration", "minreaderversion"),
+    *("minwriterversion", "randomizefileprefixes", "randomprefixlength", "targetfilesize"),
+    *("settransactionretentionduration", "tunefilesizesforrewrites"),
+}
+_NEEDS_MAPPING = re.compile(r"[ ,;{}()\n\t=]")
+
+
+def check_properties(keys: Iterable[str], delta: bool) -> None:
+    for key in keys:
+        if key in _RESERVED:
+            text = f"{key} is a reserved table property."
+            raise errors.error("UNSUPPORTED_FEATURE.SET_TABLE_PROPERTY", "0A000", text)
+        setting = key.lower().removeprefix("delta.")
+        known = setting in _DELTA_SETTINGS or setting.startswith("feature.")
+        if delta and key.lower().startswith("delta.") and not known:
+            text = f"Unknown configuration was specified: {key}"
+            raise errors.error("DELTA_UNKNOWN_CONFIGURATION", "F0000", text)
+
+
+def check_columns(meta: Meta, delta: bool) -> None:
+    names = [column.name.lower() for column in meta.columns]
+    if len(set(names)) < len(names):
+        raise errors.error("COLUMN_ALREADY_EXISTS", "42711", "A column is named twice.")
+    for key in meta.partitioned_by:
+        if key.lower() not in names:
+            raise errors.unknown_column(key)
+    if names and len(meta.partitioned_by) == len(names):
+        text = "Cannot use all columns for partition columns."
+        raise errors.error("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", text)
+    if delta:
+        _check_delta_columns(meta, meta.properties)
+
+
+def _check_delta_columns(meta: Meta, properties: Mapping[str, str]) -> None:
+    mapped = properties.get("delta.columnMapping.mode", "none") != "none"
+    for column in meta.columns:
+        nested = re.findall(r"[<,]([^<>,:]+):", column.type)
+        if not mapped and any(map(_NEEDS_MAPPING.search, (column.name, *nested))):
+            text = (
+                f"Found invalid character(s) among ' ,;{{}}()\\n\\t=' in the column {column.name}."
+            )
+            raise errors.error("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES", "42K05", text)
+        if column.default and "delta.feature.allowColumnDefaults" not in properties:
+            text = "A column has a DEFAULT value, but the table feature is not enabled."
+            raise errors.error("WRONG_COLUMN_DEFAULTS_FOR_DELTA_FEATURE_NOT_ENABLED", "0AKDE", text)

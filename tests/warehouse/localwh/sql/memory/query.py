@@ -1,0 +1,353 @@
+"""Evaluates a query, which sqlglot parses, as far as counts and tokens allow."""
+
+import functools
+import re
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import OptimizeError, ParseError, TokenError
+from sqlglot.optimizer.annotate_types import annotate_types
+from sqlglot.optimizer.qualify import qualify
+
+from .. import errors
+from ..backend import Workspace, time_text
+from ..command import Command, Field, Ref
+from ..errors import Name
+from ..references import find_qualifiers, splice
+from .model import ROW_BYTES, Content, Estate, digest
+from .relations import Relation, Scan, binary_files, listing_of
+from .scalars import Node, Unknown, type_of, type_text, value_of
+
+_PLACEHOLDER = re.compile(r"_table(\d+)")
+_PLAIN_CLAUSES = {"expressions", "from_", "where", "limit", "distinct", "order", "hint"}
+
+
+@functools.lru_cache(maxsize=1024)
+def _parse(template: str) -> Node:
+    """Tables are placeholders, so one parse serves the same query on every table."""
+    try:
+        return sqlglot.parse_one(template, read="databricks")
+    except (ParseError, TokenError) as failure:
+        details = getattr(failure, "errors", None)
+        raise errors.syntax(details[0]["highlight"] if details else "") from None
+
+
+class _Facts:
+    """What one SELECT's text says, worked out once."""
+
+    def __init__(self, node: Node) -> None:
+        own = [*node.expressions, *filter(None, [node.args.get("where")])]
+        parts = [p for e in own for p in e.walk(prune=lambda n: isinstance(n, exp.Subquery))]
+        columns = [part for part in parts if isinstance(part, exp.Column) and not part.is_star]
+        local = {e.name.lower() for p in parts if isinstance(p, exp.Lambda) for e in p.expressions}
+        paths = {tuple(part.name.lower() for part in column.parts) for column in columns}
+        self.paths = [path for path in paths if path[0] not in local]
+        self.lists_files = any(path[0] == "_metadata" for path in paths)
+        self.aggregates = any(isinstance(part, exp.AggFunc) for part in parts)
+        self.plain = all(key in _PLAIN_CLAUSES for key, value in node.args.items() if value)
+        nested = any(isinstance(part, exp.Window | exp.Subquery | exp.Exists) for part in parts)
+        self.plain = self.plain and not (nested and node.args.get("from_"))
+        self.names = [_output_name(e) for e in node.expressions]
+        self.text = [e.unalias().sql() for e in node.expressions]
+
+
+def _output_name(node: Node) -> str:
+    named = isinstance(node, exp.Alias | exp.Column) or (isinstance(node, exp.Cast) and node.name)
+    return str(node.output_name if named else node.sql("databricks", normalize_functions="lower"))
+
+
+def _carried_column(node: Node) -> str | None:
+    """The column whose values this passes on, cast or not."""
+    while isinstance(node, exp.Alias | exp.Cast | exp.Paren):
+        node = node.this
+    return str(node.name).lower() if isinstance(node, exp.Column) else None
+
+
+class Query:
+    def __init__(self, workspace: Workspace, estate: Estate, command: Command, zone: str) -> None:
+        self.workspace, self.estate, self.command, self.zone = workspace, estate, command, zone
+        self.scans: list[Scan] = []
+
+    def evaluate(self) -> Relation:
+        command = self.command
+        edits = [(r.start, r.version_end, f"_table{at}") for at, r in enumerate(command.reads)]
+        if any(token.key == "." for token in command.tokens[command.query :]):
+            for ref in find_qualifiers(command.tokens, command.refs(), command.scope):
+                edits.append((ref.start, ref.end, errors.quoted(ref.name[2:])))
+        start, end = command.tokens[command.query or 0].start, command.tokens[-1].end
+        return self._relation(_parse(splice(command.sql, edits, start, end)))
+
+    def check_syntax(self) -> None:
+        """Of a whole statement whose effect on rows is not worked out."""
+        for ref in self.command.reads:
+            self._table(ref)
+        _parse(self.command.sql)
+
+    def _ref(self, node: Node) -> Ref | None:
+        found = isinstance(node, exp.Table) and _PLACEHOLDER.fullmatch(node.name)
+        return self.command.reads[int(found[1])] if found else None
+
+    def _relation(self, node: Node) -> Relation:
+        if ref := self._ref(node):
+            return self._table(ref)
+        try:
+            if isinstance(node, exp.Select):
+                return self._select(node)
+            if isinstance(node, exp.Values):
+                return self._values(node)
+            if isinstance(node, exp.Subquery):
+                return _aliased(self._relation(node.this), node)
+            if isinstance(node, exp.Table):
+                return _aliased(_range(node.this), node)
+            if isinstance(node, exp.Union):
+                return self._union(node)
+        except Unknown:
+            pass
+        return self._guess(node)
+
+    def _table(self, ref: Ref) -> Relation:
+        if ref.path is not None:
+            if ref.name != ("binaryfile",):
+                raise errors.not_understood("tables read by path")
+            return binary_files(self.estate, ref)
+        if self.estate.table(ref.name).type == "VIEW":
+            return self._view(ref.name, ())
+        meta, content = self.estate.at(ref.name, ref.version)
+        return Relation(meta.columns, None, content, (Scan(ref.name, content.bytes),))
+
+    def _view(self, name: Name, outer: tuple[Name, ...]) -> Relation:
+        """As many rows as the largest table under it, and a token from all of theirs."""
+        if name in outer:
+            text = f"Recursive view {errors.quoted(name)} detected."
+            raise errors.error("RECURSIVE_VIEW", "42K0H", text)
+        view = self.workspace.registry.get(name).view
+        inputs = [
+            self._view(read, (*outer, name))
+            if self.estate.table(read).type == "VIEW"
+            else self._table(Ref(read))
+            for read in (view.reads if view else ())
+        ]
+        return _merged(self.estate.table(name).meta.columns, inputs, None)
+
+    def _session(self) -> dict[str, Any]:
+        catalog, schema = self.command.scope
+        return {
+            "current_timezone()": self.zone,
+            "current_catalog()": catalog,
+            "current_user()": self.command.principal,
+            "subquery()": lambda node: self._relation(node).result().rows[0][0],
+            **dict.fromkeys(("current_schema()", "current_database()"), schema),
+            **dict.fromkeys(
+                ("current_timestamp()", "now()"), time_text(self.workspace.clock.now())
+            ),
+        }
+
+    def _values(self, node: Node) -> Relation:
+        session = self._session()
+        lists = [r.expressions if isinstance(r, exp.Tuple) else [r] for r in node.expressions]
+        columns = tuple(Field(f"col{n + 1}", type_of(e, {})) for n, e in enumerate(lists[0]))
+        rows = [tuple(_value_or_text(e, session) for e in row) for row in lists]
+        return _aliased(Relation(columns, rows), node)
+
+    def _union(self, node: Node) -> Relation:
+        if any(value for key, value in node.args.items() if key not in ("this", "expression")):
+            raise Unknown
+        left, right = self._relation(node.this), self._relation(node.expression)
+        if len(left.columns) != len(right.columns):
+            text = "UNION can only be performed on inputs with the same number of columns."
+            raise errors.error("NUM_COLUMNS_MISMATCH", "42826", text)
+        if left.rows is not None and right.rows is not None:
+            return Relation(left.columns, left.rows + right.rows)
+        content, counted = left.whole().plus(right.whole()), left.counted and right.counted
+        return Relation(left.columns, None, content, left.scans + right.scans, counted)
+
+    def _source(self, node: Node, facts: _Facts) -> Relation:
+        if not (clause := node.args.get("from_")):
+            return Relation((), [()])
+        ref = self._ref(clause.this)
+        if ref and facts.lists_files:
+            listing = listing_of(self.estate, ref.name)
+            self.scans += listing.scans
+            return listing
+        source = self._relation(clause.this)
+        names = {column.name.lower() for column in source.columns}
+        for path in facts.paths:
+            if names.isdisjoint(path[:2]):
+                raise errors.unknown_column(".".join(path))
+        return source
+
+    def _select(self, node: Node) -> Relation:
+        facts = node.meta.get("facts") or node.meta.setdefault("facts", _Facts(node))
+        if not facts.plain:
+            raise Unknown
+        source = self._source(node, facts)
+        if where := node.args.get("where"):
+            source = self._filtered(source, where.this)
+        if facts.aggregates:
+            relation = self._aggregated(source, node, facts)
+        else:
+            relation = self._projected(source, node, facts)
+        return _trimmed(relation, node)
+
+    def _rows(self, source: Relation) -> list[dict[str, Any]]:
+        names, session = [column.name.lower() for column in source.columns], self._session()
+        return [session | dict(zip(names, row, strict=True)) for row in source.rows or ()]
+
+    def _filtered(self, source: Relation, condition: Node) -> Relation:
+        if source.rows is not None:
+            pairs = zip(source.rows, self._rows(source), strict=True)
+            return Relation(source.columns, [row for row, v in pairs if value_of(condition, v)])
+        if not condition.find(exp.Column):
+            return source if value_of(condition, self._session()) else Relation(source.columns, [])
+        content = source.content.changed(condition.sql())
+        return Relation(source.columns, None, content, source.scans, not content.rows)
+
+    def _projected(self, source: Relation, node: Node, facts: _Facts) -> Relation:
+        if len(node.expressions) == 1 and node.expressions[0].is_star:
+            return source
+        if any(expression.is_star for expression in node.expressions):
+            raise Unknown
+        columns = _typed(source, node, facts)
+        if source.rows is not None:
+            rows = [tuple(value_of(e, row) for e in node.expressions) for row in self._rows(source)]
+            return Relation(columns, rows)
+        carried = [_carried_column(expression) for expression in node.expressions]
+        same = sorted(map(str, carried)) == sorted(column.name.lower() for column in source.columns)
+        content = source.content if same else source.content.changed(facts.text)
+        return Relation(columns, None, content, source.scans, source.counted)
+
+    def _aggregated(self, source: Relation, node: Node, facts: _Facts) -> Relation:
+        rows = self._rows(source) if source.rows else None
+        if any(text != "COUNT(*)" for text in facts.text):
+            self.scans += source.scans
+        values = tuple(self._aggregate(e.unalias(), source, rows) for e in node.expressions)
+        return Relation(_typed(source, node, facts), [values])
+
+    def _aggregate(self, node: Node, source: Relation, rows: list[dict[str, Any]] | None) -> Any:
+        if isinstance(node, exp.Typeof):
+            types = {column.name.lower(): column.type for column in source.columns}
+            return re.sub(r"\b(var)?char\(\d+\)", "string", type_of(node.this, types))
+        if isinstance(node, exp.AggFunc):
+            return _over_token(node, source) if rows is None else _over_rows(node, rows)
+        if isinstance(node, exp.Cast | exp.Paren):
+            return self._aggregate(node.this, source, rows)
+        if not (calls := list(node.find_all(exp.AggFunc))):
+            return value_of(node, self._session())
+        values = {f"_{at}": self._aggregate(call, source, rows) for at, call in enumerate(calls)}
+        outer = node.copy()
+        for at, call in enumerate(list(outer.find_all(exp.AggFunc))):
+            call.replace(exp.column(f"_{at}"))
+        return value_of(outer, self._session() | values)
+
+    def _guess(self, node: Node) -> Relation:
+        """Any other query: its columns are worked out, and its token follows its tables'."""
+        if not isinstance(node, exp.Query):
+            raise errors.not_understood(node.key)
+        tree, inputs, schema = node.copy(), [], dict[str, object]()
+        for table in list(tree.find_all(exp.Table)):
+            if ref := self._ref(table):
+                inputs.append(self._table(ref))
+                schema[table.name] = {c.name: _sqlglot_type(c.type) for c in inputs[-1].columns}
+                if not table.alias:
+                    table.set("alias", exp.TableAlias(this=exp.to_identifier(ref.name[-1])))
+        try:
+            tree = qualify(tree, dialect="databricks", schema=schema)
+        except OptimizeError as failure:
+            raise errors.error(
+                "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "42703", f"{failure}."
+            ) from None
+        selects = annotate_types(tree, schema=schema, dialect="databricks").selects
+        columns = tuple(Field(e.output_name, type_text(e.type)) for e in selects)
+        guess = _merged(columns, inputs, node.sql())
+        return _trimmed(Relation(columns, None, guess.content, guess.scans, False), node)
+
+
+def _sqlglot_type(text: str) -> str:
+    return re.sub(r"([<,])([^<>,:()`]+):", r"\1`\2`:", text)
+
+
+def _value_or_text(node: Node, session: dict[str, Any]) -> Any:
+    try:
+        return value_of(node, session)
+    except Unknown:
+        return node.sql("databricks")
+
+
+def _range(call: Node) -> Relation:
+    bounds = [value_of(argument, {}) for argument in call.iter_expressions()]
+    if call.key not in ("generateseries", "anonymous") or call.name.lower() not in ("", "range"):
+        raise Unknown
+    count = len(range(*bounds[:3]))
+    content = Content(count, count * ROW_BYTES, digest(*bounds[:3]) if count else 0)
+    return Relation((Field("id", "bigint"),), None, content)
+
+
+def _aliased(relation: Relation, node: Node) -> Relation:
+    if names := node.alias_column_names:
+        pairs = zip(relation.columns, names, strict=False)
+        relation.columns = tuple(column._replace(name=name) for column, name in pairs)
+    return relation
+
+
+def _merged(columns: tuple[Field, ...], inputs: list[Relation], text: str | None) -> Relation:
+    largest = max((relation.whole() for relation in inputs), default=Content(1, ROW_BYTES))
+    content = largest._replace(token=digest(text, *(relation.whole().token for relation in inputs)))
+    return Relation(columns, None, content, tuple(s for relation in inputs for s in relation.scans))
+
+
+def _typed(source: Relation, node: Node, facts: _Facts) -> tuple[Field, ...]:
+    types = {column.name.lower(): column.type for column in source.columns}
+    comments = {column.name.lower(): column.comment for column in source.columns}
+    fields = []
+    for name, expression in zip(facts.names, node.expressions, strict=True):
+        inner = expression.unalias()
+        direct = isinstance(inner, exp.Column)
+        if direct and inner.name.lower() not in types and not facts.lists_files:
+            raise Unknown  # a struct's field
+        comment = comments.get(inner.name.lower()) if direct else None
+        fields.append(Field(name, type_of(inner, types), comment))
+    return tuple(fields)
+
+
+def _trimmed(relation: Relation, node: Node) -> Relation:
+    """DISTINCT and LIMIT."""
+    limit = node.args.get("limit")
+    count = value_of(limit.expression, {}) if limit else None
+    if relation.rows is not None:
+        rows = list(dict.fromkeys(relation.rows)) if node.args.get("distinct") else relation.rows
+        return Relation(relation.columns, rows[:count])
+    if count == 0:
+        return Relation(relation.columns, [])
+    content = relation.content
+    if count is not None and count < content.rows:
+        return Relation(relation.columns, None, Content(count, count * ROW_BYTES, content.token))
+    counted = relation.counted and not (node.args.get("distinct") and content.rows > 1)
+    return Relation(relation.columns, None, content, relation.scans, counted)
+
+
+def _over_token(call: Node, source: Relation) -> int | None:
+    content = source.whole()
+    counts = isinstance(call, exp.Count)
+    if counts and not isinstance(call.this, exp.Distinct):
+        if not source.counted:
+            raise errors.not_understood("how many rows a filter, join or grouping keeps")
+        return content.rows
+    if not content.rows:
+        return 0 if counts or isinstance(call, exp.CountIf) else None
+    return content.token
+
+
+def _over_rows(call: Node, rows: list[dict[str, Any]]) -> Any:
+    argument = call.this
+    if argument is None or argument.is_star:
+        return len(rows)
+    distinct = isinstance(argument, exp.Distinct)
+    values = [value_of(argument.expressions[0] if distinct else argument, row) for row in rows]
+    values = [v for v in (dict.fromkeys(values) if distinct else values) if v is not None]
+    if isinstance(call, exp.Count | exp.CountIf):
+        return len(values) if isinstance(call, exp.Count) else sum(values)
+    reduce = {"sum": sum, "min": min, "max": max, "first": lambda v: v[0]}.get(call.key)
+    if reduce is None:
+        raise Unknown
+    return reduce(values) if values else None

@@ -1,0 +1,239 @@
+"""Statements that make tables and views or change rows. Each reads now and takes effect later."""
+
+from collections.abc import Callable
+
+from ...engine import Result
+from .. import errors
+from ..backend import CLONE_HEADER, Work, Workspace, table_of
+from ..command import HIVE, Command, Field
+from . import costs
+from .alter import Change, default_location, location_of
+from .checks import check_columns, check_properties
+from .model import ROW_BYTES, Content, Estate, Folder, Meta, Table, digest
+from .query import Query
+from .relations import Relation, Scan
+
+_OWN_PROPERTIES = {"delta.enableDeletionVectors": "true"}
+
+
+class Write(Change):
+    def __init__(self, workspace: Workspace, estate: Estate, command: Command, zone: str) -> None:
+        super().__init__(workspace, estate, command)
+        self.query = Query(workspace, estate, command, zone)
+
+    def _copy(self, run: Callable[[], Result], scans: tuple[Scan, ...], size: int) -> Work:
+        return Work(run, costs.copy(self.command, size), [scan.name for scan in scans])
+
+    def _existing(self, kind: str) -> Table | None:
+        """What this statement would replace or keep."""
+        schema, old = self.estate.schema(self.name), self.estate.find(self.name)
+        if old and "IF NOT EXISTS" not in self.flags:
+            if "OR REPLACE" not in self.flags:
+                raise errors.already_exists(self.name)
+            if (old.format or "view") != kind:
+                text = f"{errors.quoted(self.name)} cannot be replaced by a {kind} table or view."
+                raise errors.error("UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", text)
+        quota = self.workspace.switches.tables_per_schema
+        if not old and self.name[0] != HIVE and len(schema.tables) >= quota:
+            text = f"Cannot create 1 Table(s) in Schema {self.name[1]} (limit: {quota})."
+            raise errors.error("QUOTA_EXCEEDED.UC_RESOURCE_QUOTA_EXCEEDED", "54000", text)
+        return old
+
+    def _new_table(self, kind: str, meta: Meta) -> Table:
+        definition = self.definition
+        managed = "PLACED" in self.flags or not definition.location
+        location = location_of(definition.location or default_location(self.estate, self.name))
+        now = self.workspace.clock.now()
+        table = Table("MANAGED" if managed else "EXTERNAL", kind, location, meta, now)
+        table.serde, table.options = definition.serde, definition.options or None
+        table.stored_as = definition.stored_as if kind == "hive" else kind
+        table.buckets = (definition.buckets, definition.bucketed_by) if definition.buckets else None
+        return table
+
+    def _create(
+        self, kind: str, meta: Meta, content: Content | None, operation: str
+    ) -> Table | None:
+        """With no content, the table takes the files that its location holds."""
+        old = self._existing(kind)
+        if old and "IF NOT EXISTS" in self.flags:
+            return None
+        table = old or self._new_table(kind, meta)
+        folder = self.estate.folders.setdefault(table.location or "", Folder())
+        self.estate.schema(self.name).tables[self.name[2]] = table
+        if kind != "delta":
+            if content is not None:
+                folder.write(content)
+        elif old or content is not None or not folder.commits:
+            if old and operation != "CLONE" and not self.workspace.switches.replace_keeps_id:
+                folder.delta_id = ""
+            if "PLACED" in self.flags and self.workspace.switches.adds_properties:
+                meta = meta._replace(properties=_OWN_PROPERTIES | meta.properties)
+            self.commit(folder, operation, meta, content or Content(), **self._parameters())
+        return table
+
+    def _parameters(self) -> dict[str, str]:
+        source = self.command.other
+        if not source or self.command.verb == "CREATE LIKE":
+            return {}
+        shallow = str(self.command.verb == "SHALLOW CLONE").lower()
+        name, version = errors.dotted(source.name), str(source.version)
+        return {"source": name, "sourceVersion": version, "isShallow": shallow}
+
+    def _defined(self, kind: str, meta: Meta, content: Content | None) -> Callable[[], Result]:
+        self._existing(kind)
+        check_properties(self.definition.properties, kind == "delta")
+        check_columns(meta, kind == "delta")
+        if kind == "delta" and self.definition.buckets:
+            text = "Bucketing is not supported for Delta tables."
+            raise errors.error("DELTA_OPERATION_NOT_ALLOWED", "0AKDC", text)
+        if kind != "delta":
+            keys = [key.lower() for key in meta.partitioned_by]
+            last = sorted(meta.columns, key=lambda c: [c.name.lower(), *keys].count(c.name.lower()))
+            meta = meta._replace(columns=tuple(last))
+        operation = "CREATE OR REPLACE TABLE" if "OR REPLACE" in self.flags else "CREATE TABLE"
+        operation += " AS SELECT" if content is not None else ""
+
+        def run() -> Result:
+            self._create(kind, meta, content, operation)
+            return Result()
+
+        return run
+
+    def create_table(self) -> Work:
+        definition, kind = self.definition, self.definition.format or "delta"
+        keys = tuple(definition.partitioned_by)
+        meta = Meta(tuple(definition.columns), keys, definition.comment, definition.properties)
+        if self.command.query is None:
+            return Work(self._defined(kind, meta, None))
+        if definition.columns:
+            raise errors.syntax("AS")
+        source = self.query.evaluate()
+        columns = tuple(column._replace(default=None) for column in source.columns)
+        run = self._defined(kind, meta._replace(columns=columns), source.whole())
+        return self._copy(run, source.scans, source.whole().bytes)
+
+    def create_like(self) -> Work:
+        source = self.estate.table(self.command.other_name)
+        old = self.estate.meta(self.command.other_name, source)
+        meta = old._replace(properties=self.definition.properties)
+        return Work(self._defined(self.definition.format or source.format or "delta", meta, None))
+
+    def clone(self) -> Work:
+        ref, switches = self.command.other, self.workspace.switches
+        if ref is None or (source := self.estate.table(ref.name)).format != "delta":
+            text = f"Unsupported clone source {errors.quoted(self.command.other_name)}."
+            raise errors.error("DELTA_CLONE_UNSUPPORTED_SOURCE", "0AKDC", text)
+        meta, content = self.estate.at(ref.name, ref.version)
+        if ref.version is None:
+            ref.version = len(self.estate.folder(ref.name, source).commits) - 1
+        old, before = self.estate.at(self.name, None) if self._existing("delta") else (Meta(), None)
+        old = old if switches.reclone_keeps_metadata else Meta()
+        properties = old.properties | meta.properties | self.definition.properties
+        meta = meta._replace(comment=old.comment, properties=properties)
+        shallow = self.command.verb == "SHALLOW CLONE"
+        kept = before.bytes if before and switches.reclone_is_incremental else 0
+        size = 0 if shallow else content.bytes - (kept if kept <= content.bytes else 0)
+
+        def run() -> Result:
+            if table := self._create("delta", meta, content, "CLONE"):
+                table.files_of = source.location if shallow else None
+            figures = (content.bytes, min(content.rows, 1), 0, min(size, 1), 0, size)
+            return table_of(CLONE_HEADER, [[str(figure) for figure in figures]])
+
+        return self._copy(run, () if shallow else (Scan(ref.name, size),), size)
+
+    def _view_columns(self, source: Relation) -> tuple[Field, ...]:
+        given = self.definition.columns
+        if not given:
+            return tuple(column._replace(default=None) for column in source.columns)
+        if len(given) != len(source.columns):
+            more = "TOO_MANY" if len(source.columns) > len(given) else "NOT_ENOUGH"
+            text = f"Cannot create view {errors.quoted(self.name)}: its columns do not match."
+            raise errors.error(
+                f"CREATE_VIEW_COLUMN_ARITY_MISMATCH.{more}_DATA_COLUMNS", "21S01", text
+            )
+        return tuple(
+            new._replace(type=c.type) for new, c in zip(given, source.columns, strict=True)
+        )
+
+    def define_view(self) -> Work:
+        source, definition = self.query.evaluate(), self.definition
+        meta = Meta(self._view_columns(source), (), definition.comment, definition.properties)
+        check_columns(meta, delta=False)
+        view = Table("VIEW", None, None, meta, self.workspace.clock.now())
+        view.output_columns = ", ".join(f"`{column.name}`" for column in source.columns)
+
+        def run() -> Result:
+            if self.command.verb == "ALTER VIEW":
+                old = self.estate.table(self.name)
+                if old.type != "VIEW":
+                    text = f"ALTER VIEW expects a view but {errors.quoted(self.name)} is a table."
+                    raise errors.error("EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE", "42809", text)
+                view.meta = old.meta._replace(columns=meta.columns)
+            elif self._existing("view") and "IF NOT EXISTS" in self.flags:
+                return Result()
+            self.estate.schema(self.name).tables[self.name[2]] = view
+            return Result()
+
+        return Work(run)
+
+    def _rows(self, operation: str, change: Callable[[Content], Content], **mode: str) -> Work:
+        table = self.estate.stored(self.name, self.command.verb)
+        meta = self.estate.meta(self.name, table)
+        if operation not in ("WRITE", "TRUNCATE"):
+            self.estate.delta(self.name, operation)
+
+        def run() -> Result:
+            folder = self.estate.folder(self.name, table)
+            if table.format != "delta":
+                folder.write(change(folder.content))
+            elif folder.commits[-1].meta is meta:
+                self.commit(folder, operation, meta, change(folder.content), **mode)
+            else:
+                text = "The metadata of the Delta table has been changed by a concurrent update."
+                raise errors.error("DELTA_METADATA_CHANGED", "2D521", text)
+            return Result()
+
+        return Work(run, costs.copy(self.command, 0))
+
+    def insert(self) -> Work:
+        source, table = self.query.evaluate(), self.estate.stored(self.name, "INSERT")
+        wanted = len(self.command.words or self.estate.meta(self.name, table).columns)
+        if len(source.columns) != wanted and self.flags.isdisjoint(("SOME COLUMNS", "BY NAME")):
+            more = "TOO_MANY" if len(source.columns) > wanted else "NOT_ENOUGH"
+            text = f"Cannot write to {errors.quoted(self.name)}: it takes {wanted} columns."
+            raise errors.error(f"INSERT_COLUMN_ARITY_MISMATCH.{more}_DATA_COLUMNS", "21S01", text)
+        new = source.whole()
+        if "OVERWRITE" in self.flags:
+            work = self._rows("WRITE", lambda _: new, mode="Overwrite")
+        else:
+            work = self._rows("WRITE", lambda old: old.plus(new), mode="Append")
+        return self._copy(work.run, source.scans, new.bytes)
+
+    def change_rows(self) -> Work:
+        """A DELETE with a condition takes one row, and a MERGE leaves at least one."""
+        verb, mark = self.command.verb, digest(self.command.sql)
+        if verb != "TRUNCATE":
+            self.query.check_syntax()
+
+        def change(old: Content) -> Content:
+            if verb == "UPDATE" or (verb == "MERGE" and old.rows):
+                return old.changed(mark)
+            if verb == "MERGE":
+                return Content(1, ROW_BYTES, mark)
+            some = "SOME ROWS" in self.flags and old.rows > 1
+            return old._replace(rows=old.rows - 1).changed(mark) if some else Content()
+
+        return self._rows(verb, change)
+
+
+WRITES: dict[str, Callable[[Write], Work]] = {
+    "CREATE TABLE": Write.create_table,
+    "CREATE LIKE": Write.create_like,
+    "DEEP CLONE": Write.clone,
+    "SHALLOW CLONE": Write.clone,
+    "CREATE VIEW": Write.define_view,
+    "ALTER VIEW": Write.define_view,
+    "INSERT": Write.insert,
+    **dict.fromkeys(("UPDATE", "DELETE", "MERGE", "TRUNCATE"), Write.change_rows),
+}

@@ -1,0 +1,51 @@
+"""Behaviour that differs between workspaces, or that Databricks does not document.
+
+docs/local-warehouse.md says what each does.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..engine import DEFAULT_CATALOG
+
+
+@dataclass
+class Switches:
+    time_scale: float = 0.0
+    default_catalog: str = DEFAULT_CATALOG
+    timezone: str = "UTC"
+    ansi_mode: bool = True
+    substitute_variables: bool = True
+    redaction: str = "(?i)secret|password|token|access[.]?key"
+    storage_root: bool = True
+    mounts: dict[str, str] = field(default_factory=dict)
+    tables_per_schema: int = 10_000
+    metadata_column: bool = True
+    adds_properties: bool = False
+    hive_any_names: bool = False
+    hive_rename_refused: bool = False
+    managed_rename_refused: bool = False
+    rename_keeps_grants: bool = True
+    replace_keeps_grants: bool = True
+    replace_keeps_id: bool = False
+    reclone_keeps_metadata: bool = False
+    reclone_is_incremental: bool = True
+    owners_pass_deny: bool = True
+    revoke_erases_grant: bool = True
+    uc_admins_pass: bool = True
+    hive_view_reads_uc: bool = True
+    uc_view_reads_hive: bool = True
+    serde_error: str = "ClassNotFoundException"
+    serde_describe_fails: bool = False
+    sync_status: str = ""
+
+    def update(self, values: Mapping[str, Any]) -> None:
+        current = asdict(self)
+        for name, value in values.items():
+            if name not in current:
+                raise ValueError(f"no switch is named {name}")
+            kind = type(current[name])
+            if not isinstance(value, (int, float) if name == "time_scale" else kind):
+                raise ValueError(f"the switch {name} takes a {kind.__name__}")
+        vars(self).update(values)
