@@ -1,0 +1,36 @@
+/* A view's definition: reading it from DESCRIBE, and writing its successor's. */
+#pragma once
+
+#include "common/refs/refs.h"
+#include "daemon/base/object.h"
+#include "daemon/base/rows.h"
+
+/* Holds an id that is new for each view that Hoist makes: the proof that the view is its own. */
+#define VIEW_ID_PROPERTY "hoist.view_id"
+
+/* Its text, read in the schema that was current when the view was made. */
+RefsScan *view_scan(const Facts *view);
+
+/* The Hive tables and views that it names, each once, as [{database, name}]. */
+cJSON *view_reads(const Facts *view);
+
+/* Why a rewritten text might not mean the same; NULL if nothing suggests that. */
+char *view_doubt(const RefsScan *scan);
+bool view_has_note(const RefsScan *scan, RefsNoteKind kind);
+
+/* WITH SCHEMA EVOLUTION: its columns follow its query, so its star is not frozen. */
+bool view_evolves(const Facts *view);
+
+/* A star stands for the columns that it had when the view was made. Given DESCRIBE QUERY of
+ * `query`, returns a query with just those; or NULL, if one of them is gone. */
+char *view_freeze_star(const Facts *view, const char *query, const Rows *described);
+
+char *view_create_sql(const TableName *target, const Facts *view, const cJSON *properties,
+                      const char *query, bool replace);
+
+/* Changes with the text, the columns or the comments, and with `properties` unless that is NULL. */
+char *view_digest(const Facts *view, const cJSON *properties);
+
+/* How the new view falls short of the old: in its columns, by still naming Hive, or, if `exact`, in
+ * its comments. NULL if it does not. */
+char *view_shortfall(const Facts *old, const Facts *new, bool exact);

@@ -1,0 +1,57 @@
+#include "daemon/store/dependencies.h"
+
+#include "daemon/store/db.h"
+
+cJSON *store_readers(Store *store, const Object *object, int limit)
+{
+    return db_rows(store,
+                   "SELECT o.database || '.' || o.name AS id, o.state, o.cutover"
+                   " FROM dependencies d JOIN objects o ON o.id = d.object_id"
+                   " WHERE d.database = ? AND d.name = ? AND NOT o.gone"
+                   " AND o.cutover IS NOT 'purged' ORDER BY 1 LIMIT ?",
+                   "ssd", object->source.schema, object->source.name, limit);
+}
+
+bool store_has_unassessed(Store *store)
+{
+    return db_int(store,
+                  "SELECT EXISTS (SELECT 1 FROM tallies WHERE class = 'unknown' AND objects > 0)"
+                  " OR EXISTS (SELECT 1 FROM source_databases"
+                  "            WHERE listed_at IS NULL OR error_code IS NOT NULL)",
+                  "") > 0;
+}
+
+bool store_in_cycle(Store *store, const Object *view)
+{
+    return db_int(store,
+                  "WITH RECURSIVE reached (id) AS ("
+                  "  SELECT o.id FROM dependencies d JOIN objects o USING (database, name)"
+                  "  WHERE d.object_id = ?1"
+                  "  UNION SELECT o.id FROM reached r JOIN dependencies d ON d.object_id = r.id"
+                  "  JOIN objects o USING (database, name)"
+                  "  WHERE o.state NOT IN ('done', 'adopted'))"
+                  " SELECT count(*) FROM reached WHERE id = ?1",
+                  "i", view->id) > 0;
+}
+
+cJSON *store_blockers(Store *store, const Object *view, int limit)
+{
+    return db_rows(store,
+                   "WITH RECURSIVE reached (id, name, state, passes) AS ("
+                   "  SELECT ?, NULL, NULL, 1"
+                   "  UNION SELECT o.id, d.database || '.' || d.name, o.state,"
+                   "    o.kind = 'view' AND o.state IN ('queued', 'running', 'waiting')"
+                   "  FROM reached r JOIN dependencies d ON d.object_id = r.id AND r.passes"
+                   "  LEFT JOIN objects o USING (database, name)"
+                   "  WHERE o.state IS NULL OR o.state NOT IN ('done', 'adopted'))"
+                   " SELECT name, state FROM reached WHERE passes IS NOT 1 ORDER BY name LIMIT ?",
+                   "id", view->id, limit);
+}
+
+int64_t store_selected_id(Store *store, int64_t request_id, const char *database, const char *name)
+{
+    return db_int(store,
+                  "SELECT o.id FROM objects o JOIN request_objects r ON r.object_id = o.id"
+                  " WHERE r.request_id = ? AND o.database = ? AND o.name = ?",
+                  "iss", request_id, database, name);
+}
