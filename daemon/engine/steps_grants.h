@@ -20,3 +20,6 @@ extern const Step step_grants_source, step_grants_scope, step_grants_target, ste
  * reason?}]; `outcome` is granted, at_cutover, held or lost. What would fail the table is added
  * to `problems` as {code, message, hint}. `object->target` must be set. */
 cJSON *grants_preview(Engine *engine, const Object *object, const cJSON *options, cJSON *problems);
+
+/* Whether a statement failed because the account has no such principal. */
+bool outcome_lacks_principal(const Outcome *outcome);

@@ -1,0 +1,34 @@
+/* Statements about grants and owners, in both catalogs, and their replies. */
+#pragma once
+
+#include "daemon/base/object.h"
+#include "daemon/base/rows.h"
+
+/* A table or view, or what holds it. The numbers are stored. */
+typedef enum { LEVEL_TABLE, LEVEL_SCHEMA, LEVEL_CATALOG, LEVEL_COUNT } Level;
+extern const EnumNames level_names;
+
+#define EVERYONE "users" /* the workspace's group of all users */
+#define DENIED "DENIED_" /* SHOW GRANTS puts it before a denied action */
+
+char *sql_show_grants(Level level, const TableName *name);
+
+/* `privileges` is SQL, such as "SELECT, MODIFY". */
+char *sql_grant(const char *privileges, Level level, const TableName *name, const char *principal);
+char *sql_revoke(const char *privileges, Level level, const TableName *name, const char *principal);
+char *sql_deny(const char *privilege, const TableName *name, const char *principal);
+char *sql_set_owner(Kind kind, const TableName *name, const char *principal);
+
+/* The reply to SHOW GRANTS as [{principal, action, on}], `on` being a level's name. Rows about
+ * files and functions are left out. */
+cJSON *access_parse(const Rows *rows);
+Level access_level(const cJSON *row);
+
+/* Actions match whether written with spaces or with underscores. */
+bool access_has(const cJSON *rows, const char *principal, const char *action, Level level);
+
+/* The table's own owner; NULL if it has none. */
+const char *access_owner(const cJSON *rows);
+
+/* The table, its schema or its catalog, unquoted. */
+char *level_text(Level level, const TableName *name);

@@ -1,0 +1,103 @@
+#include "daemon/store/granted.h"
+
+#include "daemon/store/db.h"
+
+#define SAME_GRANT \
+    "catalog = ?1 AND schema = ?2 AND name = ?3 AND principal = ?4 AND privilege = ?5"
+#define KEY(c)                                                                           \
+    (c)->catalog, (c)->schema, (c)->name, (c)->principal, (c)->privilege, (c)->database, \
+        (c)->object_id
+
+cJSON *store_claims(Store *store, const Claim *where)
+{
+    return db_rows(store,
+                   "SELECT principal, privilege, object_id, sole AS \"sole:flag\", seen_by "
+                   "FROM granted INDEXED BY granted_by_claimant WHERE database = ? "
+                   "AND object_id IN (0, ?) AND catalog = ? AND schema = ? AND name = ?",
+                   "sisss", where->database, where->object_id, where->catalog, where->schema,
+                   where->name);
+}
+
+void store_claim(Store *store, const Claim *claim, bool sole, int64_t seen_by)
+{
+    db_exec(store, "INSERT OR REPLACE INTO granted VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "ssssssidi",
+            KEY(claim), sole, seen_by);
+}
+
+void store_unclaim(Store *store, const Claim *claim)
+{
+    db_exec(store, "DELETE FROM granted WHERE " SAME_GRANT " AND database = ?6 AND object_id = ?7",
+            "ssssssi", KEY(claim));
+}
+
+bool store_claimed_by_others(Store *store, const Claim *claim)
+{
+    return db_int(store,
+                  "SELECT 1 FROM granted WHERE " SAME_GRANT
+                  " AND NOT (database = ?6 AND object_id = ?7) LIMIT 1",
+                  "ssssssi", KEY(claim)) > 0;
+}
+
+#define IN_SCHEMA "target_catalog = ?1 AND target_schema = ?2 AND state != 'skipped'"
+#define SCHEMA_OF(o) (o)->target.catalog, (o)->target.schema, (o)->source.schema
+
+/* Two ranges, where != would walk all of the database's own rows. */
+bool store_schema_is_shared(Store *store, const Object *object)
+{
+    return db_int(store,
+                  "SELECT EXISTS (SELECT 1 FROM objects WHERE " IN_SCHEMA " AND database < ?3) "
+                  "OR EXISTS (SELECT 1 FROM objects WHERE " IN_SCHEMA " AND database > ?3)",
+                  "sss", SCHEMA_OF(object)) > 0;
+}
+
+char *store_schema_sole_claimant(Store *store, const Object *object)
+{
+    return db_text(store,
+                   "SELECT database FROM granted INDEXED BY granted_sole "
+                   "WHERE sole AND catalog = ?1 AND schema = ?2 AND database < ?3 UNION ALL "
+                   "SELECT database FROM granted INDEXED BY granted_sole "
+                   "WHERE sole AND catalog = ?1 AND schema = ?2 AND database > ?3 LIMIT 1",
+                   "sss", SCHEMA_OF(object));
+}
+
+bool store_schema_expects(Store *store, const Object *object, const char *name)
+{
+    return db_int(store,
+                  "SELECT 1 FROM objects WHERE target_catalog = ? AND target_schema = ? "
+                  "AND +database = ? AND target_name = lower(?) "
+                  "AND error_code IS NOT 'TARGET_EXISTS'",
+                  "ssss", SCHEMA_OF(object), name) > 0;
+}
+
+void store_grants_read(Store *store, int64_t object_id, bool narrower)
+{
+    db_exec(store, "INSERT OR REPLACE INTO grant_reads VALUES (?, ?)", "id", object_id, narrower);
+}
+
+Whole store_database_is_whole(Store *store, const Object *object, bool enqueued)
+{
+    int64_t whole = db_int(
+        store,
+        "SELECT min(CASE WHEN (o.enqueued >= ?4 AND " IN_SCHEMA ") IS NOT 1 OR r.narrower THEN 0 "
+        "WHEN r.object_id IS NOT NULL THEN 2 "
+        "ELSE EXISTS (SELECT 1 FROM tasks t WHERE t.object_id = o.id AND t.status != 'parked') "
+        "END) "
+        "FROM objects o LEFT JOIN grant_reads r ON r.object_id = o.id WHERE o.database = ?3",
+        "sssd", SCHEMA_OF(object), enqueued);
+    return (Whole)MAX(whole, 0);
+}
+
+cJSON *store_grants_beneath(Store *store, int64_t view_id)
+{
+    g_autoptr(cJSON) row = db_row(
+        store,
+        "WITH RECURSIVE below (id, owner, changed) AS ("
+        "  SELECT id, notes ->> '$.grants.owner', 0 FROM objects WHERE id = ? UNION "
+        "  SELECT o.id, o.notes ->> '$.grants.owner', o.notes ->> '$.grants.owner' IS NOT b.owner "
+        "  FROM below b JOIN dependencies d ON d.object_id = b.id "
+        "  JOIN objects o USING (database, name)) "
+        "SELECT json_group_array(json(coalesce(o.notes -> '$.grants.source', '[]'))) "
+        "AS \"rows:json\" FROM below b JOIN objects o USING (id) WHERE b.changed",
+        "i", view_id);
+    return cJSON_DetachItemFromObject(row, "rows");
+}

@@ -1,0 +1,42 @@
+/* The ledger of what Hoist has granted, and what bears on the grants of a target schema. */
+#pragma once
+
+#include "daemon/store/store.h"
+
+typedef struct {
+    const char *catalog, *schema, *name; /* the last, or the last two, may be empty */
+    const char *principal, *privilege;
+    const char *database;
+    int64_t object_id; /* 0: the whole database's claim */
+} Claim;
+
+/* The object's and its database's claims there, as [{principal, privilege, object_id, sole,
+ * seen_by}]. `where` needs no principal or privilege. */
+cJSON *store_claims(Store *store, const Claim *where);
+void store_claim(Store *store, const Claim *claim, bool sole, int64_t seen_by);
+void store_unclaim(Store *store, const Claim *claim);
+bool store_claimed_by_others(Store *store, const Claim *claim);
+
+/* Whether the object's target schema receives another database. */
+bool store_schema_is_shared(Store *store, const Object *object);
+
+/* Another database whose grants in that schema rely on its being alone there; or NULL. */
+char *store_schema_sole_claimant(Store *store, const Object *object);
+
+/* Whether `name` in the object's target schema is Hoist's, from the same database. */
+bool store_schema_expects(Store *store, const Object *object, const char *name);
+
+void store_grants_read(Store *store, int64_t object_id, bool narrower);
+
+typedef enum {
+    WHOLE_NO,
+    WHOLE_UNREAD, /* so far as is known; some objects' grants are about to be read */
+    WHOLE_YES,
+} Whole;
+
+/* Whether all of the object's database goes to its target schema, with no narrower object; with
+ * `enqueued`, whether all of it has been asked for too. */
+Whole store_database_is_whole(Store *store, const Object *object, bool enqueued);
+
+/* For a view, the source grants of each object below it whose owner is not its reader's. */
+cJSON *store_grants_beneath(Store *store, int64_t view_id);
