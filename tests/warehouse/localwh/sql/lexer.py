@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeVar
 
 from sqlglot.dialects.spark import Spark
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Tokenizer, TokenType
+from sqlglot.tokenizer_core import TokenType
+from sqlglot.tokens import Tokenizer
 
 from . import errors
 
@@ -24,12 +25,12 @@ class Token(NamedTuple):
 class _Words(Tokenizer):
     """Spark's lexical rules with no keywords, so that no words merge and none swallows the rest."""
 
-    QUOTES = ["'", '"']  # noqa: RUF012
-    IDENTIFIERS = ["`"]  # noqa: RUF012
-    STRING_ESCAPES = ["\\"]  # noqa: RUF012
-    RAW_STRINGS = [(prefix + quote, quote) for prefix in "rR" for quote in "'\""]  # noqa: RUF012
+    QUOTES = ["'", '"']
+    IDENTIFIERS = ["`"]
+    STRING_ESCAPES = ["\\"]
+    RAW_STRINGS = [(prefix + quote, quote) for prefix in "rR" for quote in "'\""]
     STRING_ESCAPES_ALLOWED_IN_RAW_STRINGS = False
-    KEYWORDS = {}  # noqa: RUF012
+    KEYWORDS = {}
 
 
 _DIALECT = Spark()

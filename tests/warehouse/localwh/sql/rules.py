@@ -66,9 +66,9 @@ class Rules:
     def check(self, command: Command, session: Session) -> None:
         verb, name = command.verb, command.name
         for ref in command.refs():
-            if ref.path is None and ref.name[0] not in self.workspace.registry.catalogs:
-                if not (ref is command.target and verb in ("CREATE CATALOG", "DROP CATALOG")):
-                    raise errors.not_found(ref.name[:1])
+            known = ref.path is not None or ref.name[0] in self.workspace.registry.catalogs
+            if not known and verb not in ("CREATE CATALOG", "DROP CATALOG"):
+                raise errors.not_found(ref.name[:1])
         self._check_sources(command, session)
         if not command.target or command.target.path is not None:
             return
@@ -102,15 +102,15 @@ class Rules:
                 record.check_readable()
             if record.view:
                 read += [table for table in record.view.reads if table not in read]
-        if not switches.metadata_column and any(name[0] == HIVE for name in read):
-            if any(token.text == "_metadata" for token in command.tokens):
-                raise errors.unknown_column("_metadata")
+        hidden = not switches.metadata_column and any(name[0] == HIVE for name in read)
+        if hidden and any(token.text == "_metadata" for token in command.tokens):
+            raise errors.unknown_column("_metadata")
 
     def _check_table(self, command: Command) -> None:
         name, definition = command.name, command.definition
         if command.verb == "CREATE LIKE" and (name[0] == HIVE) != (command.other_name[0] == HIVE):
             raise errors.not_in_unity(
-                "CREATE TABLE LIKE needs both tables in Unity Catalog, or both in the Hive metastore."
+                "CREATE TABLE LIKE needs both tables in Unity Catalog, or both outside it."
             )
         if name[0] == HIVE:
             return

@@ -66,8 +66,9 @@ class Memory:
         return list(self.estate.schema(schema).tables)
 
     def info(self, table: Name) -> TableInfo | None:
-        found = self.estate.find(table)
-        return found and TableInfo(found.type, found.format, found.location, bool(found.buckets))
+        if not (found := self.estate.find(table)):
+            return None
+        return TableInfo(found.type, found.format, found.location, bool(found.buckets))
 
     def properties(self, table: Name) -> Mapping[str, str]:
         return self.estate.meta(table, self.estate.table(table)).properties
@@ -79,7 +80,9 @@ class Memory:
         return {
             "comment": meta.comment,
             "properties": dict(meta.properties),
-            "columns": [dict(name=c.name, type=c.type, comment=c.comment) for c in meta.columns],
+            "columns": [
+                {"name": c.name, "type": c.type, "comment": c.comment} for c in meta.columns
+            ],
             "partitioned_by": list(meta.partitioned_by),
             **folder.content._asdict(),
             "listing": folder.listing,

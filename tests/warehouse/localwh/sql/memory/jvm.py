@@ -1,6 +1,5 @@
 """A stand-in for the part of Spark's JVM through which a cluster makes a managed table external."""
 
-import functools
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -100,9 +99,9 @@ def _packages(classes: dict[str, Any]) -> SimpleNamespace:
     root = SimpleNamespace()
     for path, value in classes.items():
         *packages, name = path.split(".")
-        package = functools.reduce(
-            lambda p, n: vars(p).setdefault(n, SimpleNamespace()), packages, root
-        )
+        package = root
+        for part in packages:
+            package = vars(package).setdefault(part, SimpleNamespace())
         setattr(package, name, value)
     return root
 

@@ -38,7 +38,7 @@ class Meta(NamedTuple):
     columns: tuple[Field, ...] = ()
     partitioned_by: tuple[str, ...] = ()
     comment: str | None = None
-    properties: dict[str, str] = {}  # noqa: RUF012
+    properties: dict[str, str] = {}
 
 
 class Commit(NamedTuple):

@@ -20,6 +20,7 @@ from .relations import Relation, Scan, binary_files, listing_of
 from .scalars import Node, Unknown, type_of, type_text, value_of
 
 _PLACEHOLDER = re.compile(r"_table(\d+)")
+_REDUCERS: dict[str, Any] = {"sum": sum, "min": min, "max": max, "first": lambda v: v[0]}
 _PLAIN_CLAUSES = {"expressions", "from_", "where", "limit", "distinct", "order", "hint"}
 
 
@@ -347,7 +348,6 @@ def _over_rows(call: Node, rows: list[dict[str, Any]]) -> Any:
     values = [v for v in (dict.fromkeys(values) if distinct else values) if v is not None]
     if isinstance(call, exp.Count | exp.CountIf):
         return len(values) if isinstance(call, exp.Count) else sum(values)
-    reduce = {"sum": sum, "min": min, "max": max, "first": lambda v: v[0]}.get(call.key)
-    if reduce is None:
+    if call.key not in _REDUCERS:
         raise Unknown
-    return reduce(values) if values else None
+    return _REDUCERS[call.key](values) if values else None

@@ -34,7 +34,7 @@ class Scan(NamedTuple):
 class Relation:
     columns: tuple[Field, ...]
     rows: list[tuple[Any, ...]] | None = None
-    content: Content = Content()  # noqa: RUF009
+    content: Content = Content()
     scans: tuple[Scan, ...] = ()  # what reading it through costs
     counted: bool = True  # False: its count is a guess
 

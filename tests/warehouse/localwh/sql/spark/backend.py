@@ -151,7 +151,12 @@ class Spark:
             for f in types.StructType.fromJson(json.loads(schema)).fields
         ]
         properties = dict(self.properties(table))
-        return dict(comment=comment, properties=properties, columns=columns, partitioned_by=keys)
+        return {
+            "comment": comment,
+            "properties": properties,
+            "columns": columns,
+            "partitioned_by": keys,
+        }
 
     def register(self, source: Name, target: Name) -> None:
         with self._translated_errors():

@@ -1,6 +1,6 @@
 """The Hive metastore, reached through the JVM: far quicker than SQL, and able to do more."""
 
-from typing import Any
+from typing import Any, cast
 
 from pyspark.sql import SparkSession
 
@@ -21,7 +21,7 @@ def _optional(option: Any) -> Any:
 class Catalog:
     def __init__(self, spark: SparkSession, names: Names) -> None:
         self.names = names
-        self.jvm: Any = spark._jvm
+        self.jvm = cast(Any, spark._jvm)
         self.hive = spark._jsparkSession.sessionState().catalog()
         catalyst = self.jvm.org.apache.spark.sql.catalyst
         self._identifier, self._types = catalyst.TableIdentifier, catalyst.catalog.CatalogTableType

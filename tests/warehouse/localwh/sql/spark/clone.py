@@ -1,4 +1,4 @@
-"""DEEP CLONE, which open-source Delta lacks: copy the files, and commit them to the target's log."""
+"""DEEP CLONE, which open-source Delta lacks: copy the files, and commit them to a log."""
 
 import json
 import os
@@ -145,7 +145,7 @@ def _same_file(one: Json, other: Json | None) -> bool:
 
 
 def _removal(add: Json) -> Json:
-    known = {key: add[key] for key in ("path", "deletionVector") if key in add}
+    known: Json = {key: add[key] for key in ("path", "deletionVector") if key in add}
     return {**known, "deletionTimestamp": int(time.time() * 1000), "dataChange": True}
 
 

@@ -54,7 +54,9 @@ _SETTINGS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     "spark.sql.warehouse.dir": HIVE_ROOT,
-    "spark.hadoop.fs.viewfs.overload.scheme.target.file.impl": "org.apache.hadoop.fs.LocalFileSystem",
+    "spark.hadoop.fs.viewfs.overload.scheme.target.file.impl": (
+        "org.apache.hadoop.fs.LocalFileSystem"
+    ),
     # As on Databricks.
     "spark.sql.sources.default": "delta",
     "spark.hadoop.hive.exec.dynamic.partition.mode": "nonstrict",
