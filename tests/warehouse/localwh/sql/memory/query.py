@@ -261,7 +261,12 @@ class Query:
         selects = annotate_types(tree, schema=schema, dialect="databricks").selects
         columns = tuple(Field(e.output_name, type_text(e.type)) for e in selects)
         guess = _merged(columns, inputs, node.sql())
-        return _trimmed(Relation(columns, None, guess.content, guess.scans, False), node)
+        guess.counted = False
+        calls = [expression.unalias() for expression in node.selects]
+        if not node.args.get("group") and all(isinstance(call, exp.AggFunc) for call in calls):
+            self.scans += guess.scans
+            guess = Relation(columns, [tuple(_over_token(call, guess) for call in calls)])
+        return _trimmed(guess, node)
 
 
 def _sqlglot_type(text: str) -> str:

@@ -1,0 +1,82 @@
+"""The memory engine's timing, its cost model and its limits."""
+
+from pathlib import Path
+
+import pytest
+
+from localwh.engine import Session, SqlError, make_engine
+
+A, B, C = (f"hive_metastore.db.{name}" for name in "abc")
+COPY = f"CREATE TABLE main.default.t AS SELECT * FROM {A}"
+
+
+@pytest.fixture
+def memory(tmp_path):
+    engine = make_engine("memory", tmp_path)
+    engine.seed([{"name": f"db.{name}", "bytes": 400_000_000} for name in "abc"])
+    return engine
+
+
+@pytest.mark.parametrize(
+    ("sql", "seconds"),
+    [
+        (f"DESCRIBE TABLE EXTENDED {A}", 0.3),
+        (COPY, 5.5),
+        (f"SELECT count(*) FROM {A}", 0.5),
+        (f"SELECT * FROM {A} LIMIT 0", 0.5),
+        (f"SELECT sum(s) FROM (SELECT DISTINCT _metadata.file_size AS s FROM {A})", 0.5),
+        (f"SELECT count(id) FROM {A}", 1.5),
+        (" UNION ALL ".join(f"SELECT sum(id) FROM {table}" for table in (A, B, C)), 3.6),
+        (f"SELECT sum(a.id) FROM {A} FULL JOIN {B} ON a.id = b.id", 2.5),
+    ],
+)
+def test_statements_cost_what_the_model_says(memory, sql, seconds):
+    assert memory.prepare(sql, Session()).seconds == 0
+    memory.set_switches({"time_scale": 0.1})
+    statement = memory.prepare(sql, Session())
+    assert statement.seconds == pytest.approx(seconds / 10)
+    statement.finish()
+
+
+def test_a_copy_reads_at_its_start_and_shows_at_its_end(memory):
+    copy = memory.prepare(COPY, Session())
+    memory.execute(f"INSERT INTO {A} VALUES (1, 'late')")
+    assert not memory.tables("main")
+    copy.finish()
+    assert [table["rows"] for table in memory.tables("main")] == [10]
+
+
+def test_a_cancelled_statement_has_no_effect(memory):
+    copy = memory.prepare(COPY, Session())
+    copy.cancel()
+    with pytest.raises(SqlError, match="QUERY_CANCELED"):
+        copy.finish()
+    assert not memory.tables("main")
+
+
+def test_setting_a_property_fails_a_concurrent_writer(memory):
+    memory.execute(COPY)
+    insert = memory.prepare("INSERT INTO main.default.t VALUES (1, 'a')", Session())
+    memory.execute("ALTER TABLE main.default.t SET TBLPROPERTIES ('a' = 'b')")
+    with pytest.raises(SqlError, match="DELTA_METADATA_CHANGED"):
+        insert.finish()
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        f"SELECT * FROM {A}",
+        f"SELECT count(*) FROM {A} WHERE id = 1",
+        f"CACHE TABLE {A}",
+        "SELECT (",
+        "",
+    ],
+)
+def test_it_refuses_what_it_cannot_know(memory, sql):
+    with pytest.raises(SqlError):
+        memory.execute(sql)
+
+
+def test_every_switch_is_documented(memory):
+    page = (Path(__file__).parents[3] / "docs" / "local-warehouse.md").read_text()
+    assert [name for name in memory.switches() if f"`{name}`" not in page] == []
