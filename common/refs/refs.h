@@ -49,6 +49,10 @@ typedef struct {
     GPtrArray *refs; /* of Ref, in the order of the text */
     GArray *notes;   /* of RefsNote */
     bool has_star;   /* some select list has a `*` */
+
+    /* The parts of each `db.table` that qualifies a column from inside a subquery. A struct column
+     * of such a name in that subquery would win instead, which the text alone cannot show. */
+    GHashTable *correlated_names;
 } RefsScan;
 
 /* Reads any number of statements. It never fails: what it cannot read becomes a note. */

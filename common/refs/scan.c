@@ -38,6 +38,7 @@ static RefsScan *scan_new(const char *sql)
     scan->sql = g_strdup(sql);
     scan->refs = g_ptr_array_new_with_free_func(mention_free);
     scan->notes = g_array_new(FALSE, FALSE, sizeof(RefsNote));
+    scan->correlated_names = name_set_new();
     return scan;
 }
 
@@ -46,6 +47,7 @@ void refs_scan_free(RefsScan *scan)
     g_free(scan->sql);
     g_ptr_array_unref(scan->refs);
     g_array_unref(scan->notes);
+    g_hash_table_unref(scan->correlated_names);
     g_free(scan);
 }
 

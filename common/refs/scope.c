@@ -111,6 +111,10 @@ static void bind_column(Parser *parser, const Column *column)
             parser_note(parser, REFS_AMBIGUOUS, column->name.parts[0].start, column->name.end);
         else if (mention)
             add_qualifier(mention, column, whole ? 3 : 2, scope);
+        if (mention && scope != column->scope) {
+            g_hash_table_add(parser->scan->correlated_names, g_strdup(first));
+            g_hash_table_add(parser->scan->correlated_names, g_strdup(mention->ref.name.table));
+        }
         if (mention)
             return;
         nearer_alias |= relations_named(scope, first) > 0;

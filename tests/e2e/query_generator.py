@@ -33,7 +33,7 @@ DECOYS = [
     r"r'\'",
     "'/*'",
     "'-- )'",
-    "trim(FROM ' a')",
+    "trim(LEADING 'x' FROM ' a')",
     "substring('abc' FROM 2 FOR 1)",
     "extract(YEAR FROM DATE'2024-01-01')",
     "1 IS NOT DISTINCT FROM 2",
@@ -148,7 +148,9 @@ class Generator:
             text = self.words(text, ",", lateral)
         if self.chance(0.15):
             view = f"explode(map('a', {self.column(relations[0])})) {self.alias()} AS k, v"
-            text = self.words(text, self.key(self.pick(["LATERAL VIEW", "LATERAL VIEW OUTER"])), view)
+            text = self.words(
+                text, self.key(self.pick(["LATERAL VIEW", "LATERAL VIEW OUTER"])), view
+            )
         return text, relations
 
     def condition(self, depth, ctes, relations):
@@ -156,9 +158,11 @@ class Generator:
         kind = self.random.random()
         if depth > 0 and kind < 0.2:
             return f"{self.column(relation)} {self.key('IN')}({self.query(depth - 1, ctes)})"
-        if depth > 0 and kind < 0.35:
+        if depth > 0 and kind < 0.35 and relation.name != "orders":
+            # The inner tables' own columns `shop` and `orders` would hide such a qualifier.
+            outer = self.pick([parts for parts in relation.qualifiers if parts[0] != "shop"])
             source, inner = self.from_clause(0, ctes, relations)
-            match = f"{self.column(inner[0])} = {self.column(relation)}"
+            match = f"{self.column(inner[0])} = {self.name(*outer, 'id')}"
             return f"{self.key('NOT EXISTS')}(SELECT 1 FROM {source} WHERE {match})"
         if depth > 0 and kind < 0.45:
             return f"((SELECT max(id) FROM ({self.query(depth - 1, ctes)})) + 1) > 0"
@@ -211,4 +215,4 @@ class Generator:
 
 def generate(seed):
     generator = Generator(seed)
-    return generator.query(generator.pick([0, 1, 1, 2]))
+    return generator.query(generator.pick([0, 0, 1, 1, 1, 2]))

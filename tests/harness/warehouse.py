@@ -178,6 +178,10 @@ class Warehouse:
             raise SqlFailed(*result["error"])
         return result
 
+    def python(self, code: str) -> str:
+        """Runs a command on the cluster, and returns what it prints."""
+        return str(self.control("python", code=code))
+
     def seed(self, *tables: str | Mapping[str, Any], **each: Any) -> None:
         """seed("sales.a", {"name": "sales.b", "format": "delta"}, rows=5); see Engine.seed."""
         specs = [each | ({"name": t} if isinstance(t, str) else dict(t)) for t in tables]

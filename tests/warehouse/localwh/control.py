@@ -48,6 +48,13 @@ class Control:
             return {"error": [error.error_class, error.sqlstate, error.message]}
         return {"columns": [column.name for column in result.columns], "rows": result.rows}
 
+    async def python(self, code: str) -> str | None:
+        command = self._engine.prepare_command("python", code, Session(cluster=True))
+        try:
+            return (await call_engine(self._engine, command.finish)).text
+        except SqlError as error:
+            raise ValueError(error.message) from None
+
     async def seed(self, tables: list[Json]) -> None:
         await call_engine(self._engine, lambda: self._engine.seed(tables))
 
