@@ -61,7 +61,7 @@ static void end_reload(void *data, const cJSON *findings, const GError *error)
     }
     service_ready(daemon->service);
     if (reload->done)
-        reload->done(error, (const char *const *)reload->needs_restart, reload->data);
+        reload->done(error, reload->data);
     settings_free(reload->settings);
     g_strfreev(reload->needs_restart);
     g_free(reload);
@@ -136,11 +136,11 @@ static void stop(Daemon *daemon)
 {
     bool served = daemon->service != NULL;
     g_clear_pointer(&daemon->service, service_free);
-    g_clear_pointer(&daemon->mapping, mapping_file_free);
     g_autoptr(GError) stopping = g_error_new(HOIST_ERROR, CODE_NO_DAEMON, "hoistd is stopping");
     while (daemon->reloads.length)
         end_reload(g_queue_peek_head(&daemon->reloads), NULL, stopping);
     g_clear_pointer(&daemon->control, control_free);
+    g_clear_pointer(&daemon->mapping, mapping_file_free);
     g_clear_pointer(&daemon->engine, engine_free);
     g_clear_pointer(&daemon->store, store_close);
 

@@ -5,7 +5,6 @@
 #include <ini.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/error.h"
 #include "common/text.h"
@@ -70,6 +69,8 @@ static char *bare_value(const char *text, bool free_text, bool is_list)
 
 static char *absolute_path(const Reader *reader, const char *path)
 {
+    if (g_str_has_prefix(path, "$CREDENTIALS_DIRECTORY/"))
+        return g_strdup(path); /* expanded where the secret is read */
     if (g_str_has_prefix(path, "~/"))
         return g_canonicalize_filename(path + 2, g_get_home_dir());
     return g_canonicalize_filename(path, reader->folder);
@@ -260,15 +261,6 @@ static Settings *default_settings(const char *path)
     return settings;
 }
 
-/* A secret that the unit passes with LoadCredential= needs no setting. */
-static void default_to_credential(char **path, const char *name)
-{
-    const char *folder = g_getenv("CREDENTIALS_DIRECTORY");
-    g_autofree char *file = folder ? g_build_filename(folder, name, NULL) : NULL;
-    if (!*path && file && access(file, F_OK) == 0)
-        *path = g_steal_pointer(&file);
-}
-
 Settings *settings_load(const char *path, GError **error)
 {
     g_autoptr(GString) file = read_file(path, error);
@@ -290,8 +282,6 @@ Settings *settings_load(const char *path, GError **error)
     }
     if (!settings->mapping)
         settings->mapping = g_build_filename(settings->state_dir, "mapping.csv", NULL);
-    default_to_credential(&settings->token_file, "token");
-    default_to_credential(&settings->client_secret_file, "client_secret");
     return g_steal_pointer(&settings);
 }
 
