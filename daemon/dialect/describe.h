@@ -24,3 +24,6 @@ int64_t detail_parse(const Rows *rows, Facts *facts);
 
 /* The size in the `Statistics` row, or -1. */
 int64_t describe_size(const Facts *facts);
+
+/* The warehouse hides values that look secret. Such a value is unknown, and is never copied. */
+bool value_is_masked(const char *value);

@@ -25,6 +25,7 @@ bool type_holds(const Type *type, bool (*test)(const Type *));
 
 /* CHAR(n) and VARCHAR(n). */
 bool type_is_bounded_text(const Type *type);
+bool type_is_void(const Type *type);
 
 /* As SQL, with bounded text and VOID as STRING. */
 char *type_relaxed(const Type *type);

@@ -69,7 +69,8 @@ struct Step {
     /* Fills the action and returns VERDICT_RUN, as `run_sql` does; or passes with any other. */
     Verdict (*plan)(Task *task, Action *action);
 
-    /* NULL means NEXT. Gets successes only, with their rows, unless `absorbs_failure`. */
+    /* NULL means NEXT. Gets successes only, unless `absorbs_failure`. They come with their rows,
+     * but for a write with no probe. */
     Verdict (*absorb)(Task *task, const Outcome *outcome);
     bool absorbs_failure; /* OUTCOME_FAILED too; end with `task_fail_outcome` to give up */
 
@@ -112,16 +113,22 @@ Verdict run_rest(Action *action, const char *method, char *path, const cJSON *bo
 Verdict run_on_cluster(Action *action, const char *language, char *command);
 Verdict run_program(Action *action, char *path, char *argument, char *input, int64_t timeout);
 
-/* SQL that reads the source's data: on the cluster if only that can read it, and expected to be
- * slow if the table is large. */
+/* SQL that names the source, run on the cluster if only that can read it. The second is for SQL
+ * that reads its data, and so is expected to be slow if the table is large. */
+Verdict run_about_source(const Task *task, Action *action, char *sql);
 Verdict run_on_source(const Task *task, Action *action, char *sql);
 
 Verdict task_fail(Task *task, Code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 Verdict task_fail_outcome(Task *task, const Outcome *outcome); /* picks the code */
 void task_forgive(Task *task);                                 /* forgets the failure */
 
+Code outcome_code(const Outcome *outcome);
+
 /* Whether the statement failed because a table, view, schema or catalog is not there. */
 bool outcome_is_missing(const Outcome *outcome);
+
+/* Whether this step's last try was refused before it ran, so that it left nothing behind. */
+bool task_was_never_sent(const Task *task);
 
 /* Records something of note in `events`. */
 void task_event(Task *task, const char *outcome, const char *detail);

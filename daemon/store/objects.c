@@ -29,6 +29,11 @@ cJSON *store_object_names(Store *store, int64_t after_id, int limit)
                    "id", after_id, limit);
 }
 
+cJSON *store_database_names(Store *store, const char *database)
+{
+    return db_rows(store, "SELECT name FROM objects WHERE database = ? LIMIT 20000", "s", database);
+}
+
 char *store_target_rival(Store *store, const Object *object)
 {
     return db_text(store,

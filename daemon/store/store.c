@@ -35,6 +35,12 @@ void store_spoil(Store *store)
         error_set(&store->spoilt, CODE_STORE, "%s: %s", store->path, sqlite3_errmsg(store->db));
 }
 
+void store_report_damage(Store *store, const char *what)
+{
+    if (!store->spoilt)
+        error_set(&store->spoilt, CODE_STORE, "%s is damaged: %s", store->path, what);
+}
+
 static bool execute(Store *store, const char *sql)
 {
     if (!store->spoilt && sqlite3_exec(store->db, sql, NULL, NULL, NULL))

@@ -19,6 +19,9 @@ bool store_commit(Store *store, GError **error);
 void store_rollback(Store *store);
 bool store_is_spoilt(const Store *store); /* reads may then lack this transaction's writes */
 
+/* Spoils the transaction, for rows that make no sense. */
+void store_report_damage(Store *store, const char *what);
+
 /* A file that is given up when the disk fills, so that outcomes and an undo can still be recorded.
  * `store_reserve` is false while there is no room for it. */
 bool store_reserve(Store *store);

@@ -46,6 +46,16 @@ void store_task_delete(Store *store, int64_t id)
     db_exec(store, "DELETE FROM tasks WHERE id = ?", "i", id);
 }
 
+void store_task_set_statement(Store *store, int64_t id, const char *statement_id)
+{
+    db_exec(store, "UPDATE tasks SET statement_id = ? WHERE id = ?", "si", statement_id, id);
+}
+
+bool store_task_cancelled(Store *store, int64_t id)
+{
+    return db_int(store, "SELECT cancelled FROM tasks WHERE id = ?", "i", id) == 1;
+}
+
 int64_t store_task_of(Store *store, int64_t object_id)
 {
     return db_int(store, "SELECT id FROM tasks WHERE object_id = ?", "i", object_id);
@@ -106,19 +116,16 @@ void store_task_wake(Store *store, int64_t id)
             "i", id);
 }
 
-static int64_t next_wake(Store *store)
+int64_t store_tasks_next_wake(Store *store)
 {
     return db_int(store, "SELECT min(wake_at) FROM tasks WHERE wake_at IS NOT NULL", "");
 }
 
-int64_t store_tasks_wake_due(Store *store, int64_t now)
+void store_tasks_wake_due(Store *store, int64_t now)
 {
-    int64_t next = next_wake(store);
-    if (next < 0 || next > now)
-        return next;
-    db_exec(store, "UPDATE tasks SET status = 'ready', wake_at = NULL WHERE wake_at <= ?", "i",
-            now);
-    return next_wake(store);
+    int64_t next = store_tasks_next_wake(store);
+    if (next >= 0 && next <= now)
+        db_exec(store, "UPDATE tasks SET status = 'ready', wake_at = NULL WHERE wake_at <= ?", "i", now);
 }
 
 void store_tasks_restart(Store *store)

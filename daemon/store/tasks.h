@@ -40,6 +40,8 @@ extern const Field task_fields[];
 bool store_task_load(Store *store, int64_t id, TaskRow *row);
 void store_task_save(Store *store, TaskRow *row);
 void store_task_delete(Store *store, int64_t id);
+void store_task_set_statement(Store *store, int64_t id, const char *statement_id);
+bool store_task_cancelled(Store *store, int64_t id);
 
 /* Each returns an id, or -1. */
 int64_t store_task_of(Store *store, int64_t object_id);
@@ -56,8 +58,8 @@ int store_tasks_holding_slots(Store *store);
 /* Makes a sleeping or parked task ready. */
 void store_task_wake(Store *store, int64_t id);
 
-/* Wakes the tasks that are due at `now`, and returns when the next is, or -1. */
-int64_t store_tasks_wake_due(Store *store, int64_t now);
+void store_tasks_wake_due(Store *store, int64_t now);
+int64_t store_tasks_next_wake(Store *store); /* -1 if none sleeps */
 
 /* After a restart: every timed wait ends, and tries are counted afresh. */
 void store_tasks_restart(Store *store);

@@ -1,0 +1,119 @@
+#include "daemon/dialect/checksum.h"
+
+#include "common/text.h"
+#include "daemon/dialect/sql.h"
+#include "daemon/dialect/types.h"
+
+/* xxhash64 passes over NULLs, flattens arrays and structs, and refuses maps. So each value goes in
+ * behind a flag that says whether it is NULL, and each collection behind its size. */
+static void append_arguments(GString *sql, const char *value, const Type *type, int depth);
+
+static void append_collection(GString *sql, const char *value, const Type *type, int depth)
+{
+    bool map = type->kind == TYPE_MAP;
+    g_autofree char *item = sql_format("e%i", (int64_t)depth);
+    sql_append(sql, map ? ", size(%s), array_sort(transform(map_entries(%s), %s -> xxhash64("
+                        : ", size(%s), transform(%s, %s -> xxhash64(",
+               value, value, item);
+    for (guint i = 0; i < type->parts->len; i++) {
+        g_autofree char *part = g_strconcat(item, !map ? "" : i ? ".value" : ".key", NULL);
+        sql_append(sql, i ? ", " : "");
+        append_arguments(sql, part, type->parts->pdata[i], depth + 1);
+    }
+    sql_append(sql, map ? ")))" : "))");
+}
+
+static void append_arguments(GString *sql, const char *value, const Type *type, int depth)
+{
+    sql_append(sql, "%s IS NULL", value);
+    if (type->kind == TYPE_STRUCT) {
+        for (guint i = 0; i < type->parts->len; i++) {
+            const Type *field = type->parts->pdata[i];
+            g_autofree char *path = sql_format("%s.%N", value, field->field);
+            sql_append(sql, ", ");
+            append_arguments(sql, path, field, depth);
+        }
+    } else if (type->kind != TYPE_PLAIN) {
+        append_collection(sql, value, type, depth);
+    } else if (text_any(type->name, text_equal, TEXT_LIST("float", "double"))) {
+        /* The hash takes -0.0 for 0.0. */
+        sql_append(sql, ", %s, CASE WHEN %s = 0 THEN CAST(%s AS STRING) END", value, value, value);
+    } else if (text_any(type->name, text_starts, TEXT_LIST("variant", "geo", "string collate"))) {
+        sql_append(sql, ", CAST(CAST(%s AS STRING) AS BINARY)", value);
+    } else if (!type_is_void(type)) {
+        sql_append(sql, ", %s", value);
+    }
+}
+
+/* A VOID column cannot be read from every format, and holds nothing. */
+static bool append_column(GString *sql, const cJSON *column)
+{
+    g_autoptr(Type) type = type_parse(json_text(column, "type"));
+    g_autofree char *name = sql_format("%N", json_text(column, "name"));
+    if (type && type_is_void(type))
+        sql_append(sql, "TRUE");
+    else if (type)
+        append_arguments(sql, name, type, 1);
+    return type;
+}
+
+static char *both_sides(const char *values, Side source, Side target)
+{
+    GString *sql = g_string_new(NULL);
+    const Side sides[] = {source, target};
+    for (int i = 0; i < 2; i++)
+        if (sides[i].table)
+            sql_append(sql, "%sSELECT %L, count(*), %s FROM %T%V", sql->len ? "\nUNION ALL " : "",
+                       i ? "target" : "source", values, sides[i].table, sides[i].version);
+    return g_string_free(sql, false);
+}
+
+/* A sum ignores the order of rows but, unlike XOR, sees a doubled one. BIGINT would overflow. */
+#define SUM_OPEN "sum(CAST(xxhash64("
+#define SUM_CLOSE ") AS DECIMAL(38,0)))"
+
+char *checksum_sql(const cJSON *columns, Side source, Side target)
+{
+    g_autoptr(GString) values = g_string_new(SUM_OPEN);
+    const cJSON *column;
+    cJSON_ArrayForEach (column, columns) {
+        if (!append_column(values, column))
+            return NULL;
+        sql_append(values, column->next ? ", " : SUM_CLOSE);
+    }
+    cJSON_ArrayForEach (column, columns)
+        if (text_same(json_text(column, "type"), "void"))
+            sql_append(values, ", count(*)");
+        else
+            sql_append(values, ", count(%N)", json_text(column, "name"));
+    return columns->child ? both_sides(values->str, source, target) : NULL;
+}
+
+char *checksum_columns_sql(const cJSON *columns, Side source, Side target)
+{
+    g_autoptr(GString) values = g_string_new(NULL);
+    const cJSON *column;
+    cJSON_ArrayForEach (column, columns) {
+        text_join(values, ", ", SUM_OPEN);
+        append_column(values, column);
+        sql_append(values, SUM_CLOSE);
+    }
+    return both_sides(values->str, source, target);
+}
+
+#define FOLDERS "count(DISTINCT regexp_replace(path, '/[^/]*$', ''))"
+
+/* Paths are taken from the table's location, so that a rename which moves it changes nothing. */
+char *listing_sql(const TableName *table, const char *location)
+{
+    return sql_format("SELECT count(*), sum(size), " SUM_OPEN
+                      "replace(path, %L, ''), size, modified" SUM_CLOSE ", " FOLDERS
+                      " FROM (SELECT DISTINCT _metadata.file_path AS path, _metadata.file_size AS"
+                      " size, _metadata.file_modification_time AS modified FROM %T)",
+                      location, table);
+}
+
+char *folder_sql(const char *location)
+{
+    return sql_format("SELECT count(*), sum(length), " FOLDERS " FROM binaryFile.%N", location);
+}

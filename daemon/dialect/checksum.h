@@ -1,0 +1,24 @@
+/* The queries that reduce a table's rows, or its files, to a few numbers. */
+#pragma once
+
+#include "daemon/base/object.h"
+
+typedef struct {
+    const TableName *table; /* NULL: this side is left out */
+    int64_t version;        /* negative: as it is now */
+} Side;
+
+/* Both queries give a row for each side: 'source' or 'target', and the row count. */
+enum { CHECKSUM_SIDE, CHECKSUM_ROWS, CHECKSUM_VALUES };
+
+/* Then a sum of row hashes, and each column's count of values. NULL if a type cannot be read. */
+char *checksum_sql(const cJSON *columns, Side source, Side target);
+
+/* Then a sum of hashes for each column. */
+char *checksum_columns_sql(const cJSON *columns, Side source, Side target);
+
+/* One row: files, bytes, digest, folders. It reads the files that the table's name leads to. */
+char *listing_sql(const TableName *table, const char *location);
+
+/* One row: files, bytes, folders. It reads whatever lies below the location. */
+char *folder_sql(const char *location);

@@ -1,0 +1,84 @@
+#include "daemon/dialect/history.h"
+
+#include <inttypes.h>
+
+#include "common/text.h"
+
+enum { COMMITS_NAMED = 5 };
+
+static int64_t version_of(const Rows *history, size_t row)
+{
+    return text_to_int(rows_get(history, row, "version"), -1);
+}
+
+/* An operation that is not listed, a future one included, is taken to write. */
+static bool is_harmless(const Rows *history, size_t row)
+{
+    return text_any(rows_get(history, row, "operation"), text_starts,
+                    TEXT_LIST("OPTIMIZE", "VACUUM", "SET TBLPROPERTIES", "UNSET TBLPROPERTIES",
+                              "UPGRADE PROTOCOL", "DROP FEATURE", "CLUSTER BY", "ROW TRACKING",
+                              "COMPUTE STATS", "REORG"));
+}
+
+int64_t history_latest(const Rows *history)
+{
+    return version_of(history, 0);
+}
+
+bool history_ends_in_stream(const Rows *history)
+{
+    for (size_t row = 0; row < rows_count(history); row++)
+        if (!is_harmless(history, row))
+            return text_starts(rows_get(history, row, "operation"), "STREAMING");
+    return false;
+}
+
+bool history_covers(const Rows *history, int64_t version)
+{
+    size_t count = rows_count(history);
+    return count > 0 && history_latest(history) >= version &&
+           version_of(history, count - 1) - 1 <= version;
+}
+
+static void name_commit(GString *list, const Rows *history, size_t row)
+{
+    const char *operation = rows_get(history, row, "operation");
+    const char *user = rows_get(history, row, "userName");
+    const char *at = rows_get(history, row, "timestamp");
+    g_autofree char *text = g_strdup_printf(
+        "version %" PRId64 " (%s%s%s%s%s)", version_of(history, row), operation ? operation : "?",
+        text_empty(user) ? "" : " by ", user ? user : "", at ? " at " : "", at ? at : "");
+    text_join(list, ", ", text);
+}
+
+char *history_writes(const Rows *history, int64_t after, int64_t before)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    int found = 0;
+    for (size_t row = 0; row < rows_count(history); row++) {
+        int64_t version = version_of(history, row);
+        if (version > after && version < before && !is_harmless(history, row) &&
+            found++ < COMMITS_NAMED)
+            name_commit(list, history, row);
+    }
+    if (found > COMMITS_NAMED)
+        g_string_append_printf(list, " and %d more", found - COMMITS_NAMED);
+    if (!history_covers(history, after)) {
+        g_autofree char *gap =
+            g_strdup_printf("a gap in the history after version %" PRId64, after);
+        text_join(list, ", ", gap);
+    }
+    return list->len ? g_strdup(list->str) : NULL;
+}
+
+int64_t history_replace_after(const Rows *history, int64_t after, const char *user)
+{
+    for (size_t row = rows_count(history); row-- > 0;) {
+        const char *operation = rows_get(history, row, "operation");
+        const char *by = rows_get(history, row, "userName");
+        if (version_of(history, row) > after && (text_empty(by) || text_same(by, user)) &&
+            text_any(operation, text_mentions, TEXT_LIST("REPLACE TABLE", "CLONE")))
+            return version_of(history, row);
+    }
+    return -1;
+}

@@ -1,0 +1,49 @@
+/* HOIST_CRASH_AT=flow/step/point,... makes a test build die at the first of those it reaches. */
+#include "daemon/engine/internal.h"
+
+#ifdef HOIST_CRASH_POINTS
+
+#include <signal.h>
+#include <stdio.h>
+
+static GHashTable *points;
+static const char *due_after_commit;
+
+static const char *listed(const Flow *flow, const Step *step, const char *point)
+{
+    if (!points) {
+        points = g_hash_table_new(g_str_hash, g_str_equal);
+        const char *list = g_getenv("HOIST_CRASH_AT");
+        g_autofree char **names = g_strsplit(list ? list : "", ",", -1);
+        for (char **name = names; *name; name++)
+            g_hash_table_add(points, *name);
+    }
+    g_autofree char *name = g_strjoin("/", flow->name, step->name, point, NULL);
+    return g_hash_table_lookup(points, name);
+}
+
+static void die_at(const char *name)
+{
+    if (!name)
+        return;
+    fprintf(stderr, "crash point %s\n", name);
+    raise(SIGKILL);
+}
+
+void crash_point(const Flow *flow, const Step *step, const char *point)
+{
+    die_at(listed(flow, step, point));
+}
+
+void crash_point_after_commit(const Flow *flow, const Step *step, const char *point)
+{
+    if (!due_after_commit)
+        due_after_commit = listed(flow, step, point);
+}
+
+void crash_committed(void)
+{
+    die_at(due_after_commit);
+}
+
+#endif

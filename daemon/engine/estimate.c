@@ -1,0 +1,102 @@
+/* How long the rest will take: a fixed time for each table plus a time for each byte, fitted to
+ * the time for which finished copies kept a slot busy. */
+#include "daemon/engine/internal.h"
+
+#include <math.h>
+
+static const struct {
+    const char *key;
+    size_t offset;
+} sums[] = {
+    {"count", offsetof(Pace, count)},
+    {"bytes", offsetof(Pace, bytes)},
+    {"time", offsetof(Pace, time)},
+    {"bytes_squared", offsetof(Pace, bytes_squared)},
+    {"bytes_time", offsetof(Pace, bytes_time)},
+    {"overhead", offsetof(Pace, overhead)},
+};
+
+static double *sum_at(Pace *pace, size_t index)
+{
+    return (double *)((char *)pace + sums[index].offset);
+}
+
+void pace_load(Engine *engine)
+{
+    g_autofree char *text = store_meta(engine->store, "pace");
+    g_autoptr(cJSON) json = cJSON_Parse(text);
+    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++) {
+        const cJSON *value = json_get(json, sums[i].key);
+        *sum_at(&engine->pace, i) = cJSON_IsNumber(value) ? value->valuedouble : 0;
+    }
+}
+
+void pace_time(Task *task, const Slot *slot)
+{
+    if (!task->object || slot->outcome->status != OUTCOME_SUCCEEDED)
+        return;
+    int64_t time = clock_monotonic() - slot->started;
+    json_set_int(task->vars, "busy", slot->busy_before + time);
+    if (time > json_int(task->vars, "longest", 0))
+        json_set_int(task->vars, "longest", time);
+    if (slot->action.scans && time > json_int(task->vars, "longest_scan", 0))
+        json_set_int(task->vars, "longest_scan", time);
+}
+
+void pace_learn(Task *task)
+{
+    Pace *pace = &task->engine->pace;
+    double bytes = (double)MAX(task->object->size_bytes, 0);
+    double time = (double)json_int(task->vars, "busy", 0);
+    /* All but the copy and its checksum. */
+    double overhead = time - (double)json_int(task->vars, "longest", 0) -
+                      (double)json_int(task->vars, "longest_scan", 0);
+    pace->count++;
+    pace->bytes += bytes;
+    pace->time += time;
+    pace->bytes_squared += bytes * bytes;
+    pace->bytes_time += bytes * time;
+    pace->overhead += MAX(overhead, 0);
+
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
+        json_set(json, sums[i].key, cJSON_CreateNumber(*sum_at(pace, i)));
+    g_autofree char *text = json_print(json);
+    store_set_meta(task->store, "pace", text);
+}
+
+/* The first copies to finish are all large, and a line through them says little about a small
+ * one. So the fitted time for each table is kept near that of the statements that moved no data. */
+static double time_per_table(const Pace *pace)
+{
+    double mean = pace->time / pace->count, least = pace->overhead / pace->count;
+    double spread = pace->count * pace->bytes_squared - pace->bytes * pace->bytes;
+    if (pace->bytes == 0)
+        return mean;
+    double slope =
+        spread > 0 ? (pace->count * pace->bytes_time - pace->bytes * pace->time) / spread : 0;
+    double fitted = mean - slope * pace->bytes / pace->count;
+    return MIN(CLAMP(fitted, least, 2 * least), mean);
+}
+
+int64_t engine_estimate(Engine *engine, int64_t objects, int64_t bytes)
+{
+    const Pace *pace = &engine->pace;
+    if (pace->count == 0)
+        return -1;
+    double per_table = time_per_table(pace);
+    double per_byte = pace->bytes > 0 ? (pace->time - per_table * pace->count) / pace->bytes : 0;
+    double total = per_table * (double)objects + per_byte * (double)bytes, longest = 0;
+
+    for (guint i = 0; i < engine->slots->len; i++) {
+        const Slot *slot = engine->slots->pdata[i];
+        if (slot->rank != RANK_STARTED || slot->size_bytes < 0 || slot->size_bytes > bytes)
+            continue;
+        double whole = per_table + per_byte * (double)slot->size_bytes;
+        double spent = fmin(whole, (double)(slot->busy_before + clock_monotonic() - slot->started));
+        total -= spent;
+        longest = fmax(longest, whole - spent);
+    }
+    int64_t side_by_side = CLAMP(objects, 1, scheduler_slots(engine));
+    return objects > 0 ? (int64_t)fmax(total / (double)side_by_side, longest) : 0;
+}

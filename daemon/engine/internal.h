@@ -1,0 +1,120 @@
+/* What the engine's own files share. Flows need only step.h. */
+#pragma once
+
+#include "common/units.h"
+#include "daemon/engine/operation.h"
+#include "daemon/engine/program.h"
+#include "daemon/plan/selection.h"
+
+/* Rows of bulk work in one turn of the loop. */
+enum { SLICE = 250 };
+
+/* One call in flight. These are all that the engine keeps in memory of its tasks. */
+typedef struct {
+    Engine *engine;
+    int64_t task_id;
+    Rank rank;
+    const Flow *flow;
+    const Step *step; /* the probe, while a write is in doubt */
+    Action action;
+    char *tag, *statement_id;
+    int64_t sent_at;
+    bool unsent; /* until its intent is committed */
+    bool cancelling;
+    Call *call;
+    Program *program;
+    Outcome *outcome; /* arrived, and not absorbed yet */
+    char *database, *name;
+    int64_t size_bytes, started, busy_before;
+} Slot;
+
+/* Sums over finished copies, from which the estimate is fitted. */
+typedef struct {
+    double count, bytes, time, bytes_squared, bytes_time, overhead;
+} Pace;
+
+struct Engine {
+    struct event_base *base;
+    Store *store;
+    Warehouse *warehouse;
+    const Settings *settings;
+    const Mapping *mapping;
+    char *workspace_id;
+
+    struct event *turn, *heartbeat;
+    bool loaded; /* memory agrees with the store */
+    GPtrArray *slots;
+    int concurrency;
+    char *paused_by;
+    bool wrong_workspace;
+    char *store_trouble; /* why the store cannot be written, or has no room */
+    int64_t store_retry_at;
+    char *reported_reason;
+    bool sweep_due, expiry_due;
+
+    Selection *selection; /* of the request that is being matched */
+    int64_t selection_request;
+    int64_t remap_cursor; /* negative once every target follows the mapping */
+    Pace pace;
+};
+
+/* scheduler.c */
+void scheduler_fill(Engine *engine);
+int scheduler_slots(Engine *engine);
+char *scheduler_paused_reason(Engine *engine, Code *code);
+
+/* runner.c */
+void runner_start(Engine *engine, int64_t task_id);
+void runner_reattach(Engine *engine);
+void runner_absorb(Engine *engine);
+void runner_cancel(Engine *engine);
+void runner_send(Engine *engine);
+void slot_free(Slot *slot);
+
+/* task.c */
+Task *task_load(Engine *engine, int64_t id);
+void task_free(Task *task);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)
+
+/* Moves the task as the verdict says. True if it has a step to plan now; if not, it was saved. */
+bool task_apply(Task *task, Verdict verdict);
+void task_save(Task *task);
+bool task_should_stop(const Task *task);
+
+/* flows.c */
+const Flow *flow_named(const char *name);
+const Step *flow_step_named(const Flow *flow, const char *name);
+const Step *flow_step_after(const Flow *flow, const Step *step);
+void flows_start(Engine *engine);
+
+/* flow_tidy.c */
+extern const Flow flow_tidy;
+void sweep_start(Engine *engine);
+
+/* requests.c */
+void requests_advance(Engine *engine);
+
+/* Gives the object's result to every request that follows it. */
+void requests_conclude(Engine *engine, const Object *object, Result result, const cJSON *detail);
+
+/* flow_discover.c */
+extern const Flow flow_discover;
+
+/* targets.c */
+void remap_advance(Engine *engine);
+
+/* estimate.c */
+void pace_load(Engine *engine);
+void pace_time(Task *task, const Slot *slot);
+void pace_learn(Task *task);
+
+/* crash.c. A test build kills itself at the points that HOIST_CRASH_AT lists. */
+#ifdef HOIST_CRASH_POINTS
+void crash_point(const Flow *flow, const Step *step, const char *point);
+void crash_point_after_commit(const Flow *flow, const Step *step, const char *point);
+void crash_committed(void);
+#else
+#define crash_point(flow, step, point) ((void)0)
+#define crash_point_after_commit(flow, step, point) ((void)0)
+#define crash_committed() ((void)0)
+#endif

@@ -1,0 +1,260 @@
+/* A request's way from its selectors to tasks, a slice of objects each turn. */
+#include "daemon/engine/internal.h"
+
+#include "daemon/engine/targets.h"
+#include "daemon/store/objects.h"
+
+enum { NAMES_SLICE = 4 * SLICE, KEEP_DAYS = 30 };
+
+#define ENTRY(name) extern const Operation name;
+#include "operations.inc"
+#undef ENTRY
+
+static const Operation *const operations[] = {
+#define ENTRY(name) &name,
+#include "operations.inc"
+#undef ENTRY
+    NULL,
+};
+
+static const Operation *operation_named(const char *name)
+{
+    const Operation *const *operation = operations;
+    while (*operation && !text_equal((*operation)->name, name))
+        operation++;
+    return *operation;
+}
+
+bool engine_knows_request(const char *command)
+{
+    return operation_named(command);
+}
+
+int64_t engine_request(Engine *engine, const char *command, const cJSON *args, const char *user,
+                       GError **error)
+{
+    const Operation *operation = operation_named(command);
+    g_autoptr(Selection) selection = selection_parse(args, error);
+    if (!selection)
+        return -1;
+    bool selects = json_flag(args, "all") || cJSON_GetArraySize(json_get(args, "select")) > 0;
+    if (!selects && !operation->selects_all) {
+        error_set(error, CODE_USAGE, "%s needs --all, or the names of databases or tables", command);
+        return -1;
+    }
+    if (operation->validate && !operation->validate(engine, args, error))
+        return -1;
+
+    int64_t id = store_request_add(engine->store, command, args, user,
+                                   operation->discovers ? PHASE_DISCOVERING : PHASE_MATCHING);
+    if (operation->discovers)
+        task_add(engine, &(NewTask){&flow_discover, .rank = RANK_LOOK, .request_id = id});
+    engine->expiry_due = true;
+    engine_poke(engine);
+    return id;
+}
+
+bool object_is_free(Engine *engine, const Object *object, GError **error)
+{
+    if (object->cutover == CUTOVER_RUNNING || object->cutover == CUTOVER_HELD)
+        return error_set(error, CODE_BUSY, "its cutover is %s",
+                         cutover_names.names[object->cutover]);
+    int64_t id = store_task_of(engine->store, object->id);
+    g_autoptr(Task) task = id < 0 ? NULL : task_load(engine, id);
+    return !task || error_set(error, CODE_BUSY, "it is busy with `%s`", task->flow->name);
+}
+
+Result operation_start(Engine *engine, const Request *request, const Object *object,
+                       const Flow *flow, Rank rank, GError **error)
+{
+    if (!object_is_free(engine, object, error))
+        return RESULT_FAILED;
+    g_autoptr(cJSON) vars = cJSON_CreateObject();
+    json_set(vars, "options", json_copy(request->options));
+    task_add(engine, &(NewTask){flow, NULL, object, rank, request->id, .vars = vars});
+    return RESULT_PENDING;
+}
+
+void requests_conclude(Engine *engine, const Object *object, Result result, const cJSON *detail)
+{
+    g_autoptr(GArray) ids = store_requests_following(engine->store, object->id);
+    for (guint i = 0; i < ids->len; i++) {
+        g_autoptr(Request) request = store_request(engine->store, g_array_index(ids, int64_t, i));
+        if (!request)
+            continue;
+        bool stops = operation_named(request->command)->stops;
+        store_request_set_result(engine->store, request->id, object, stops ? RESULT_OK : result,
+                                 stops ? NULL : detail);
+    }
+}
+
+static void enter(Request *request, RequestPhase phase)
+{
+    request->phase = phase;
+    request->cursor = 0;
+}
+
+static void refuse(Request *request, const GError *error)
+{
+    request->phase = PHASE_REFUSED;
+    text_set(&request->error_code, code_name(error_code(error)));
+    text_set(&request->error, error->message);
+}
+
+/* The nearest database or, for `db.table`, the nearest table of the nearest database. */
+static char *suggest(Engine *engine, const char *selector)
+{
+    g_auto(GStrv) parts = g_strsplit(selector, ".", 2);
+    g_auto(Nearest) database = {parts[0]};
+    g_autoptr(cJSON) known = store_databases(engine->store);
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, known)
+        nearest_offer(&database, json_text(entry, "name"));
+    if (!database.best || !parts[1])
+        return text_equal(database.best, selector) ? NULL : g_strdup(database.best);
+
+    g_auto(Nearest) table = {parts[1]};
+    g_autoptr(cJSON) names = store_database_names(engine->store, database.best);
+    cJSON_ArrayForEach (entry, names)
+        nearest_offer(&table, json_text(entry, "name"));
+    if (!table.best && database.distance == 0)
+        return NULL;
+    return g_strconcat(database.best, ".", table.best ? table.best : parts[1], NULL);
+}
+
+static bool is_unlisted(const Request *request, const char *selector)
+{
+    g_auto(GStrv) parts = g_strsplit(selector, ".", 2);
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, json_get(request->result, "unlisted"))
+        if (text_glob(parts[0], json_text(entry, "database")))
+            return true;
+    return false;
+}
+
+/* An empty database is matched by its name alone. A selector in a database that could not be
+ * listed may be right, and the listing's failure is reported instead. */
+static bool check_selectors(Engine *engine, const Operation *operation, Request *request,
+                            GError **error)
+{
+    g_autoptr(cJSON) databases = store_databases(engine->store);
+    const cJSON *database;
+    cJSON_ArrayForEach (database, databases) {
+        const char *name = json_text(database, "name");
+        if (selection_names(engine->selection, name, NULL) && json_int(database, "objects", 0) == 0 &&
+            json_flag(database, "listed") && !json_text(database, "error_code"))
+            json_append_text(json_array_at(request->result, "empty_databases"), name);
+    }
+    const char *unused = selection_unused(engine->selection);
+    if (!unused || is_unlisted(request, unused))
+        return true;
+    g_autofree char *nearest = suggest(engine, unused);
+    return error_set(error, CODE_NO_MATCH, "`%s` matches nothing%s%s%s%s", unused,
+                     operation->discovers ? " in the metastore" : " that has been assessed",
+                     nearest ? "; did you mean `" : "", nearest ? nearest : "", nearest ? "`?" : "");
+}
+
+static void match_object(Engine *engine, const Operation *operation, const Request *request,
+                         int64_t id)
+{
+    g_autoptr(Object) object = store_object(engine->store, id);
+    if (!object)
+        return;
+    if (operation->discovers && object_is_free(engine, object, NULL)) {
+        object_retarget(engine, object);
+        store_object_save(engine->store, object);
+    }
+    if (selection_admits(engine->selection, object))
+        store_request_select(engine->store, request->id, id);
+}
+
+static bool match(Engine *engine, const Operation *operation, Request *request, GError **error)
+{
+    /* Which selectors have matched is known in memory only, so after a restart it begins anew. */
+    if (!engine->selection || engine->selection_request != request->id) {
+        g_autoptr(cJSON) args = store_request_args(engine->store, request->id);
+        g_clear_pointer(&engine->selection, selection_free);
+        engine->selection = selection_parse(args, error);
+        engine->selection_request = request->id;
+        request->cursor = 0;
+        if (!engine->selection)
+            return false;
+    }
+    g_autoptr(cJSON) page = store_object_names(engine->store, request->cursor, NAMES_SLICE);
+    int matched = 0;
+    for (const cJSON *entry = page->child; entry && matched < SLICE; entry = entry->next) {
+        request->cursor = json_int(entry, "id", 0);
+        if (!selection_names(engine->selection, json_text(entry, "database"),
+                             json_text(entry, "name")))
+            continue;
+        match_object(engine, operation, request, request->cursor);
+        matched++;
+    }
+    if (page->child)
+        return true;
+    enter(request, operation->check ? PHASE_CHECKING : PHASE_QUEUING);
+    bool sound = check_selectors(engine, operation, request, error);
+    g_clear_pointer(&engine->selection, selection_free);
+    return sound;
+}
+
+static void admit(Engine *engine, const Operation *operation, Request *request, Object *object)
+{
+    g_autoptr(GError) reason = NULL;
+    g_autoptr(cJSON) detail = NULL;
+    Result result = operation->admit(engine, request, object, &reason);
+    store_object_save(engine->store, object);
+    if (reason) {
+        detail = cJSON_CreateObject();
+        json_set_text(detail, "code", code_name(error_code(reason)));
+        json_set_text(detail, "message", reason->message);
+        json_set_text(detail, "hint", code_hint(error_code(reason)));
+    }
+    if (result != RESULT_SELECTED)
+        store_request_set_result(engine->store, request->id, object, result, detail);
+}
+
+static bool visit(Engine *engine, const Operation *operation, Request *request, GError **error)
+{
+    g_autoptr(GArray) ids =
+        store_request_objects(engine->store, request->id, request->cursor, SLICE);
+    for (guint i = 0; i < ids->len; i++) {
+        request->cursor = g_array_index(ids, int64_t, i);
+        g_autoptr(Object) object = store_object(engine->store, request->cursor);
+        if (object && request->phase == PHASE_QUEUING)
+            admit(engine, operation, request, object);
+        else if (object && !operation->check(engine, request, object, error))
+            return false;
+    }
+    if (ids->len == SLICE)
+        return true;
+    enter(request, request->phase == PHASE_CHECKING ? PHASE_QUEUING : PHASE_RUNNING);
+    if (request->phase == PHASE_RUNNING && operation->admitted)
+        operation->admitted(engine, request);
+    return true;
+}
+
+static void expire(Engine *engine)
+{
+    g_autofree char *cutoff = time_format(clock_wall() - (int64_t)KEEP_DAYS * DAY);
+    engine->expiry_due = store_requests_expire(engine->store, cutoff, SLICE);
+    if (engine->expiry_due)
+        engine_poke(engine);
+}
+
+void requests_advance(Engine *engine)
+{
+    int64_t id = store_request_next(engine->store);
+    g_autoptr(Request) request = id < 0 ? NULL : store_request(engine->store, id);
+    if (!request) {
+        if (engine->expiry_due)
+            expire(engine);
+        return;
+    }
+    const Operation *operation = operation_named(request->command);
+    g_autoptr(GError) error = NULL;
+    if (!(request->phase == PHASE_MATCHING ? match : visit)(engine, operation, request, &error))
+        refuse(request, error);
+    store_request_save(engine->store, request);
+    engine_poke(engine);
+}

@@ -1,0 +1,111 @@
+/* What a step's functions call to make actions and failures. */
+#include "daemon/engine/step.h"
+
+/* Below this a statement usually ends within its request, which saves the polls. */
+static const int64_t SLOW_BYTES = 1000 * 1000 * 1000;
+
+Verdict run_sql(Action *action, char *sql)
+{
+    action->kind = ACTION_SQL;
+    action->text = sql;
+    return (Verdict){VERDICT_RUN};
+}
+
+Verdict run_rest(Action *action, const char *method, char *path, const cJSON *body)
+{
+    *action = (Action){ACTION_REST, path, .method = method, .body = body ? json_print(body) : NULL};
+    return (Verdict){VERDICT_RUN};
+}
+
+Verdict run_on_cluster(Action *action, const char *language, char *command)
+{
+    *action = (Action){ACTION_CLUSTER, command, .language = language};
+    return (Verdict){VERDICT_RUN};
+}
+
+Verdict run_program(Action *action, char *path, char *argument, char *input, int64_t timeout)
+{
+    *action = (Action){ACTION_PROGRAM, path, .body = input, .argument = argument, .timeout = timeout};
+    return (Verdict){VERDICT_RUN};
+}
+
+Verdict run_about_source(const Task *task, Action *action, char *sql)
+{
+    return task->object->facts.on_cluster ? run_on_cluster(action, "sql", sql)
+                                          : run_sql(action, sql);
+}
+
+Verdict run_on_source(const Task *task, Action *action, char *sql)
+{
+    Verdict verdict = run_about_source(task, action, sql);
+    action->slow = task->object->size_bytes < 0 || task->object->size_bytes >= SLOW_BYTES;
+    return verdict;
+}
+
+Verdict task_fail(Task *task, Code code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    failure_set(&task->row.failure, task->step->name, code, message);
+    return FAIL;
+}
+
+void task_forgive(Task *task)
+{
+    record_reset(failure_fields, &task->row.failure);
+    json_unset(task->vars, "rescued");
+}
+
+bool task_was_never_sent(const Task *task)
+{
+    return json_flag(task->vars, "unsent");
+}
+
+bool outcome_is_missing(const Outcome *outcome)
+{
+    return outcome->status == OUTCOME_FAILED &&
+           text_any(outcome->error_class, text_starts,
+                    TEXT_LIST("TABLE_OR_VIEW_NOT_FOUND", "TABLE_DOES_NOT_EXIST", "SCHEMA_NOT_FOUND",
+                              "SCHEMA_DOES_NOT_EXIST", "NO_SUCH_CATALOG", "CATALOG_NOT_FOUND",
+                              "CATALOG_DOES_NOT_EXIST", "DELTA_TABLE_NOT_FOUND"));
+}
+
+/* The first row whose words the warehouse's message holds. */
+static const struct {
+    Code code;
+    const char *const *words;
+} causes[] = {
+    {CODE_PERMISSION_DENIED, TEXT_LIST("PERMISSION_DENIED", "INSUFFICIENT_PERMISSIONS")},
+    {CODE_SERDE_MISSING, TEXT_LIST("ClassNotFoundException", "DATA_SOURCE_NOT_FOUND",
+                                   "UNSUPPORTED_DATA_SOURCE", "FAILED_TO_FIND_DATA_SOURCE")},
+    {CODE_SOURCE_BROKEN,
+     TEXT_LIST("FAILED_READ_FILE", "PATH_NOT_FOUND", "DELTA_PATH_DOES_NOT_EXIST",
+               "DELTA_TABLE_NOT_FOUND", "DELTA_MISSING_TRANSACTION_LOG", "DELTA_INVALID_FORMAT",
+               "DELTA_MISSING_DELTA_TABLE", "DELTA_READ_TABLE_WITHOUT_COLUMNS",
+               "DELTA_SCHEMA_NOT_SET", "FileNotFoundException", "InvalidInputException",
+               "SerDeException", "MALFORMED_RECORD", "CANNOT_READ_FILE_FOOTER")},
+    {CODE_CATALOG_MISSING,
+     TEXT_LIST("NO_SUCH_CATALOG", "CATALOG_NOT_FOUND", "CATALOG_DOES_NOT_EXIST")},
+    {CODE_NOT_FOUND, TEXT_LIST("TABLE_OR_VIEW_NOT_FOUND", "TABLE_DOES_NOT_EXIST",
+                               "SCHEMA_NOT_FOUND", "SCHEMA_DOES_NOT_EXIST")},
+    {CODE_QUOTA_EXCEEDED, TEXT_LIST("QUOTA_EXCEEDED")},
+};
+
+Code outcome_code(const Outcome *outcome)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        if (text_any(outcome->error_class, text_mentions, causes[i].words) ||
+            text_any(outcome->message, text_mentions, causes[i].words))
+            return causes[i].code;
+    return outcome->status == OUTCOME_FAILED ? CODE_STATEMENT_FAILED : CODE_RETRIES_EXHAUSTED;
+}
+
+Verdict task_fail_outcome(Task *task, const Outcome *outcome)
+{
+    task_fail(task, outcome_code(outcome), "%s",
+              outcome->message ? outcome->message : "the statement ended without a result");
+    text_set(&task->row.failure.statement_id, outcome->statement_id);
+    return FAIL;
+}

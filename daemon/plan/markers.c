@@ -1,0 +1,173 @@
+#include "daemon/plan/markers.h"
+
+#include <string.h>
+
+#include "common/text.h"
+#include "daemon/dialect/copy.h"
+#include "daemon/dialect/describe.h"
+
+#define STAGING_PREFIX "_hoist_"
+#define TWIN_PREFIX "hoist_twin_"
+enum { ID_LENGTH = 32 };
+
+static char *name_new(const char *prefix)
+{
+    g_autofree char *uuid = g_uuid_string_random();
+    GString *name = g_string_new(uuid);
+    g_string_replace(name, "-", "", 0);
+    return g_string_free(g_string_prepend(name, prefix), false);
+}
+
+char *staging_name_new(void)
+{
+    return name_new(STAGING_PREFIX);
+}
+
+char *twin_name_new(void)
+{
+    return name_new(TWIN_PREFIX);
+}
+
+static bool is_prefix_and_id(const char *name, const char *prefix)
+{
+    if (!text_starts(name, prefix))
+        return false;
+    const char *id = name + strlen(prefix);
+    return strspn(id, "0123456789abcdef") == ID_LENGTH && !id[ID_LENGTH];
+}
+
+bool name_is_scratch(const char *name)
+{
+    return text_any(name, is_prefix_and_id, TEXT_LIST(STAGING_PREFIX, TWIN_PREFIX));
+}
+
+bool markers_say_skip(const cJSON *properties)
+{
+    return text_same(json_text(properties, PROPERTY_UCX_SKIP), "true");
+}
+
+void markers_add_origin(cJSON *properties, const Object *object, const char *workspace_id)
+{
+    g_autofree char *source = table_name_text(&object->source);
+    json_set_text(properties, PROPERTY_UPGRADED_FROM, source);
+    json_set_text(properties, PROPERTY_UPGRADED_WORKSPACE, workspace_id);
+}
+
+bool markers_name_source(const cJSON *properties, const Object *object, const char *workspace_id)
+{
+    bool marked = json_get(properties, PROPERTY_UPGRADED_FROM);
+    const char *from = json_text(properties, marked ? PROPERTY_UPGRADED_FROM : PROPERTY_SOURCE);
+    const char *workspace =
+        json_text(properties, marked ? PROPERTY_UPGRADED_WORKSPACE : PROPERTY_WORKSPACE);
+    g_autofree char *source = table_name_text(&object->source);
+    return text_same(from, source) && (!workspace || text_equal(workspace, workspace_id));
+}
+
+static bool is_bookkeeping(const char *key)
+{
+    return text_any(key, text_same,
+                    TEXT_LIST("transient_lastDdlTime", "numFiles", "numFilesErasureCoded",
+                              "numPartitions", "numRows", "rawDataSize", "totalSize",
+                              "COLUMN_STATS_ACCURATE", "STATS_GENERATED_VIA_STATS_TASK",
+                              "bucketing_version", "last_modified_by", "last_modified_time",
+                              "external", "external.table.purge", "is_managed_location", "owner",
+                              "location", "path", "provider", "comment", "table_type")) ||
+           text_any(key, text_starts,
+                    TEXT_LIST("spark.sql.", "option.", "view.", "delta.", "upgraded_", "hoist.",
+                              "clusteringColumns"));
+}
+
+cJSON *properties_portable(const cJSON *properties)
+{
+    cJSON *portable = cJSON_CreateObject();
+    const cJSON *property;
+    cJSON_ArrayForEach (property, properties)
+        if (!is_bookkeeping(property->string) && !value_is_masked(property->valuestring))
+            cJSON_AddStringToObject(portable, property->string, property->valuestring);
+    return portable;
+}
+
+cJSON *properties_for_copy(const Object *object, const char *workspace_id)
+{
+    cJSON *properties = properties_portable(object->facts.properties);
+    g_autofree char *source = table_name_text(&object->source);
+    json_set_text(properties, PROPERTY_SOURCE, source);
+    json_set_text(properties, PROPERTY_WORKSPACE, workspace_id);
+    if (object->proof.published)
+        markers_add_origin(properties, object, workspace_id);
+    if (object->proof.replacing)
+        json_set_text(properties, PROPERTY_BUILD, object->proof.replacing);
+    if (object_is_delta(object))
+        return properties;
+    /* Mapping shuts out older readers, so it is turned on only where a name needs it. */
+    if (copy_needs_column_mapping(&object->facts))
+        json_set_text(properties, "delta.columnMapping.mode", "name");
+    if (copy_has_defaults(&object->facts))
+        json_set_text(properties, "delta.feature.allowColumnDefaults", "supported");
+    return properties;
+}
+
+static void feed(GChecksum *digest, const char *text)
+{
+    g_checksum_update(digest, (const guchar *)(text ? text : ""), text ? strlen(text) + 1 : 1);
+}
+
+static GChecksum *digest_columns(const Facts *facts, const char *one_key, const char *other_key)
+{
+    GChecksum *digest = g_checksum_new(G_CHECKSUM_SHA256);
+    const cJSON *column;
+    cJSON_ArrayForEach (column, facts->columns) {
+        feed(digest, json_text(column, one_key));
+        feed(digest, json_text(column, other_key));
+    }
+    return digest;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* "[a=1, b=2]", in whatever order, less what the metastore adds or moves by itself. */
+static void feed_options(GChecksum *digest, const char *options)
+{
+    g_auto(GStrv) parts = g_strsplit_set(options ? options : "", "[], ", -1);
+    qsort(parts, g_strv_length(parts), sizeof *parts, by_text);
+    for (char **part = parts; *part; part++)
+        if (**part && !text_any(*part, text_starts, TEXT_LIST("path=", "serialization.format=1")))
+            feed(digest, *part);
+}
+
+char *facts_shape(const Facts *facts)
+{
+    g_autoptr(GChecksum) digest = digest_columns(facts, "name", "type");
+    g_autofree char *partitions = json_print(facts->partitions);
+    feed(digest, partitions);
+    feed(digest, facts->provider);
+    feed(digest, json_text(facts->details, "Serde Library"));
+    feed_options(digest, json_text(facts->details, "Storage Properties"));
+    return g_strndup(g_checksum_get_string(digest), ID_LENGTH);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp((*(const cJSON *const *)a)->string, (*(const cJSON *const *)b)->string);
+}
+
+char *facts_metadata(const Facts *facts)
+{
+    g_autoptr(GChecksum) digest = digest_columns(facts, "comment", "default");
+    feed(digest, facts->comment);
+
+    g_autoptr(cJSON) portable = properties_portable(facts->properties);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    cJSON *property;
+    cJSON_ArrayForEach (property, portable)
+        g_ptr_array_add(sorted, property);
+    g_ptr_array_sort(sorted, by_key);
+    for (guint i = 0; i < sorted->len; i++) {
+        feed(digest, ((cJSON *)sorted->pdata[i])->string);
+        feed(digest, ((cJSON *)sorted->pdata[i])->valuestring);
+    }
+    return g_strndup(g_checksum_get_string(digest), ID_LENGTH);
+}

@@ -1,0 +1,38 @@
+/* Table properties and names that say who made what. The markers are the ones that UCX reads. */
+#pragma once
+
+#include "daemon/base/object.h"
+
+#define PROPERTY_UPGRADED_TO "upgraded_to"
+#define PROPERTY_UPGRADED_FROM "upgraded_from"
+#define PROPERTY_UPGRADED_WORKSPACE "upgraded_from_workspace_id"
+#define PROPERTY_UCX_SKIP "databricks.labs.ucx.skip"
+
+/* On a copy from its first moment, when UCX must not yet take it for a finished one. */
+#define PROPERTY_SOURCE "hoist.source"
+#define PROPERTY_WORKSPACE "hoist.workspace_id"
+#define PROPERTY_BUILD "hoist.build"
+
+/* New names. A twin's starts with a letter, since Spark hides folders that start with `_`. */
+char *staging_name_new(void);
+char *twin_name_new(void);
+bool name_is_scratch(const char *name);
+
+bool markers_say_skip(const cJSON *properties);
+
+/* `upgraded_from` and its workspace, added to `properties`. */
+void markers_add_origin(cJSON *properties, const Object *object, const char *workspace_id);
+
+/* Whether a table with these properties was migrated from the object's source. */
+bool markers_name_source(const cJSON *properties, const Object *object, const char *workspace_id);
+
+/* The user's own properties: not the metastore's, Delta's or the markers, and none that is masked. */
+cJSON *properties_portable(const cJSON *properties);
+
+/* All that a copy of the table is given. */
+cJSON *properties_for_copy(const Object *object, const char *workspace_id);
+
+/* Digests that change with the source's columns or way of being read, and with its comments or
+ * properties. */
+char *facts_shape(const Facts *facts);
+char *facts_metadata(const Facts *facts);
