@@ -13,7 +13,8 @@ typedef struct Call Call;
 
 /* Sends nothing until the first call. Copies what it needs of `settings`. */
 Warehouse *warehouse_new(struct event_base *base, const Settings *settings, GError **error);
-void warehouse_free(Warehouse *warehouse);
+void warehouse_free(Warehouse *warehouse); /* after its calls */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Warehouse, warehouse_free)
 
 /* `changed` runs whenever the answer of one of the next four functions may have changed. */
 void warehouse_watch(Warehouse *warehouse, void (*changed)(void *data), void *data);
@@ -36,6 +37,10 @@ const char *warehouse_workspace_id(const Warehouse *warehouse);
 const char *warehouse_user(const Warehouse *warehouse);
 int64_t warehouse_now(const Warehouse *warehouse); /* the workspace's clock */
 
+/* From the settings, the environment or a profile. */
+const char *warehouse_host(const Warehouse *warehouse); /* scheme, name and port */
+const char *warehouse_id(const Warehouse *warehouse);
+const char *warehouse_sign_in(const Warehouse *warehouse);    /* which credential, for people */
 const char *warehouse_cluster_id(const Warehouse *warehouse); /* NULL if none is set */
 
 typedef enum {
@@ -77,6 +82,7 @@ typedef struct {
     int http_status;
     char *error_class; /* such as TABLE_OR_VIEW_NOT_FOUND, if the message has one */
     char *message;     /* without its stack trace */
+    bool queue_wide;   /* it was lost to trouble that is no table's */
 } Outcome;
 
 void outcome_free(Outcome *outcome);

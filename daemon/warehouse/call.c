@@ -1,0 +1,201 @@
+/* What every kind of call has: a timer, one request at a time, and one end. */
+#include "daemon/warehouse/internal.h"
+
+enum {
+    POLLS_PER_AGE = 25, /* so that the end is noticed at most 4% late */
+    FASTEST_POLL = 40,
+    SLOWEST_POLL = 5 * SECOND,
+    POLL_SPACING = 20, /* between any two calls' polls */
+    POLL_BURST = 10,
+    READ_PATIENCE = 10 * SECOND,
+};
+
+void outcome_free(Outcome *outcome)
+{
+    if (!outcome)
+        return;
+    g_free(outcome->statement_id);
+    rows_free(outcome->rows);
+    cJSON_Delete(outcome->reply);
+    g_free(outcome->output);
+    g_free(outcome->error_class);
+    g_free(outcome->message);
+    g_free(outcome);
+}
+
+static void on_timer(evutil_socket_t socket, short what, void *data)
+{
+    Call *call = data;
+    call->next(call);
+}
+
+static Call *call_new(Warehouse *warehouse, const Action *action, const Attempt *attempt,
+                      CallEvents events)
+{
+    static const Driver *const drivers[] = {
+        [ACTION_SQL] = &statement_driver,
+        [ACTION_CLUSTER] = &cluster_driver,
+        [ACTION_REST] = &rest_driver,
+    };
+    g_assert(action->kind < G_N_ELEMENTS(drivers));
+    Call *call = g_new0(Call, 1);
+    *call = (Call){
+        .warehouse = warehouse,
+        .driver = drivers[action->kind],
+        .events = events,
+        .writes = action->writes,
+        .scans = action->scans,
+        .count_only = action->count_only,
+        .tag = g_strdup(attempt->tag),
+        .sent_at = attempt->sent_at,
+        .settle_time = attempt->settle_time,
+        .began = clock_monotonic(),
+        .outcome = g_new0(Outcome, 1),
+        .timer = evtimer_new(warehouse->base, on_timer, call),
+    };
+    return call;
+}
+
+Call *call_start(Warehouse *warehouse, const Action *action, const Attempt *attempt,
+                 CallEvents events)
+{
+    Call *call = call_new(warehouse, action, attempt, events);
+    call->driver->start(call, action);
+    return call;
+}
+
+Call *call_resume(Warehouse *warehouse, const Action *action, const Attempt *attempt,
+                  CallEvents events)
+{
+    Call *call = call_new(warehouse, action, attempt, events);
+    call->outcome->statement_id = g_strdup(attempt->statement_id);
+    call->outcome->message = g_strdup("hoistd stopped before the outcome was recorded");
+    call->announced = attempt->statement_id != NULL;
+    call_after(call, 0, call->driver->resume);
+    return call;
+}
+
+void call_cancel(Call *call)
+{
+    call->cancel_wanted = true;
+    if (call->outcome && call->driver->cancel && !call->cancel_sent && !call->cancelling)
+        call->driver->cancel(call);
+}
+
+static void call_stop(Call *call)
+{
+    evtimer_del(call->timer);
+    exchange_cancel(&call->exchange);
+    exchange_cancel(&call->cancelling);
+    history_drop(call->warehouse->history, call);
+}
+
+void call_free(Call *call)
+{
+    if (!call)
+        return;
+    call_stop(call);
+    event_free(call->timer);
+    outcome_free(call->outcome);
+    g_free(call->tag);
+    g_free(call->statement.chunk_path);
+    g_free(call->cluster.id);
+    g_free(call->cluster.context);
+    g_free(call->cluster.command_id);
+    g_free(call->cluster.language);
+    g_free(call->cluster.text);
+    g_free(call);
+}
+
+void call_send(Call *call, const char *method, const char *path, const cJSON *body, ApiDone done)
+{
+    g_autofree char *text = body ? json_print(body) : NULL;
+    api_send(call->warehouse->api, &call->exchange, &(ApiRequest){method, path, text}, done, call);
+}
+
+static void on_cancel_receipt(void *data, Answer *answer)
+{
+    Call *call = data;
+    call->cancel_sent = answer->kind == ANSWER_OK || answer->kind == ANSWER_REJECTED;
+}
+
+void call_send_cancel(Call *call, const char *path, const cJSON *body)
+{
+    g_autofree char *text = body ? json_print(body) : g_strdup("{}");
+    api_send(call->warehouse->api, &call->cancelling, &(ApiRequest){"POST", path, text},
+             on_cancel_receipt, call);
+}
+
+void call_after(Call *call, int64_t delay, CallStep step)
+{
+    call->next = step;
+    timer_set(call->timer, delay);
+}
+
+void call_retry(Call *call, CallStep step)
+{
+    int64_t own = timer_backoff(call->failures++), shared = gate_delay(call->warehouse->gate);
+    call_after(call, MAX(own, shared), step);
+}
+
+void call_poll_later(Call *call, CallStep step)
+{
+    Warehouse *warehouse = call->warehouse;
+    int64_t now = clock_monotonic();
+    int64_t age = warehouse_now(warehouse) - call->sent_at;
+    int64_t delay = CLAMP(age / POLLS_PER_AGE, FASTEST_POLL, SLOWEST_POLL);
+    int64_t turn = MAX(warehouse->next_poll_at, now - POLL_BURST * POLL_SPACING);
+    int64_t held = gate_delay(warehouse->gate);
+    warehouse->next_poll_at = turn + POLL_SPACING;
+    call->failures = 0;
+    call_after(call, MAX(MAX(delay, turn - now), held), step);
+    if (call->cancel_wanted)
+        call_cancel(call);
+}
+
+void call_announce(Call *call)
+{
+    if (call->announced || !call->events.accepted)
+        return;
+    call->announced = true;
+    g_autofree char *id = g_strdup(call->outcome->statement_id);
+    call->events.accepted(call->events.data, id);
+}
+
+void call_finish(Call *call, OutcomeStatus status)
+{
+    call_stop(call);
+    Outcome *outcome = g_steal_pointer(&call->outcome);
+    outcome->status = status;
+    outcome->queue_wide =
+        status == OUTCOME_REFUSED || (outcome->queue_wide && status > OUTCOME_FAILED);
+    if (status == OUTCOME_SUCCEEDED) {
+        g_clear_pointer(&outcome->message, g_free);
+        g_clear_pointer(&outcome->error_class, g_free);
+    } else {
+        g_clear_pointer(&outcome->rows, rows_free);
+    }
+    if (status == OUTCOME_SUCCEEDED || status == OUTCOME_FAILED)
+        gate_progress(call->warehouse->gate, call->began);
+    call->events.finished(call->events.data, outcome);
+}
+
+void call_finish_with(Call *call, OutcomeStatus status, const char *message)
+{
+    text_set(&call->outcome->message, message);
+    call_finish(call, status);
+}
+
+void call_note(Call *call, const Answer *answer)
+{
+    Outcome *outcome = call->outcome;
+    outcome->http_status = answer->status;
+    outcome->queue_wide = answer->trouble != CODE_NONE;
+    text_set(&outcome->error_class, answer->error_code);
+    text_set(&outcome->message, answer->message);
+}
+
+int64_t call_patience(const Call *call)
+{
+    return call->writes || call->scans ? call->settle_time : MIN(call->settle_time, READ_PATIENCE);
+}

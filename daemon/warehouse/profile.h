@@ -1,0 +1,8 @@
+/* Profiles in ~/.databrickscfg, or in $DATABRICKS_CONFIG_FILE. */
+#pragma once
+
+#include "common/error.h"
+
+/* The profile's keys, in lower case, and their values. With a NULL `name` it is the file's default
+ * profile, which is empty if there is no such profile or file. */
+GHashTable *profile_load(const char *name, GError **error);

@@ -1,0 +1,19 @@
+/* One-shot timers in milliseconds, and jittered back-off. */
+#pragma once
+
+#include <event2/event.h>
+#include <glib.h>
+#include <stdint.h>
+
+static inline void timer_set(struct event *timer, int64_t delay)
+{
+    delay = MAX(delay, 0);
+    evtimer_add(timer, &(struct timeval){delay / 1000, delay % 1000 * 1000});
+}
+
+/* Doubles from a quarter of a second up to half a minute, less up to a half at random. */
+static inline int64_t timer_backoff(int failures)
+{
+    int64_t ceiling = MIN((int64_t)250 << CLAMP(failures, 0, 8), 30000);
+    return (int64_t)((double)ceiling * g_random_double_range(0.5, 1));
+}
