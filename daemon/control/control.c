@@ -1,0 +1,310 @@
+#include "daemon/control/control.h"
+
+#include <event2/event.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "common/units.h"
+#include "common/wire.h"
+#include "daemon/control/internal.h"
+
+enum { MAX_RECORDED_ARGS = 2000 };
+
+#define ENTRY(name) extern const Handler name;
+#include "handlers.inc"
+#undef ENTRY
+
+static const Handler *const handlers[] = {
+#define ENTRY(name) &name,
+#include "handlers.inc"
+#undef ENTRY
+    NULL};
+
+struct Control {
+    Engine *engine;
+    Reloader reload;
+    void *owner;
+    Server *server;
+    Files *files;
+    GHashTable *calls; /* of Running */
+};
+
+typedef struct {
+    Call call; /* first, so that a Call is its Running */
+    char *command;
+    const Handler *handler; /* NULL until the first slice */
+    struct event *turn;
+    Replied replied; /* NULL once abandoned */
+    void *data;
+    int fd;
+    bool finished; /* by `call_finish`, with `error` */
+    GError *error;
+} Running;
+
+static void running_free(void *data)
+{
+    Running *running = data;
+    Call *call = &running->call;
+    if (call->state && call->free_state)
+        call->free_state(call->state);
+    if (running->fd >= 0)
+        close(running->fd);
+    event_free(running->turn);
+    g_clear_error(&running->error);
+    cJSON_Delete(call->args);
+    cJSON_Delete(call->result);
+    g_free(call->user);
+    g_free(running->command);
+    g_free(running);
+}
+
+Control *control_new(Engine *engine, Reloader reload, void *owner)
+{
+    Control *control = g_new0(Control, 1);
+    control->engine = engine;
+    control->reload = reload;
+    control->owner = owner;
+    control->files = files_new(engine_base(engine));
+    control->calls = g_hash_table_new_full(NULL, NULL, running_free, NULL);
+    return control;
+}
+
+void control_free(Control *control)
+{
+    if (!control)
+        return;
+    g_clear_pointer(&control->server, server_free);
+    g_hash_table_unref(control->calls);
+    files_free(control->files);
+    g_free(control);
+}
+
+bool control_listen(Control *control, const char *path, int inherited_fd, GError **error)
+{
+    control->server = server_new(control, path, inherited_fd, error);
+    return control->server != NULL;
+}
+
+Engine *control_engine(const Control *control)
+{
+    return control->engine;
+}
+
+Files *control_files(const Control *control)
+{
+    return control->files;
+}
+
+void control_reload(Control *control, ReloadDone done, void *data)
+{
+    control->reload(control->owner, done, data);
+}
+
+const Handler *control_handler(const char *command)
+{
+    for (const Handler *const *handler = handlers; *handler; handler++)
+        if (text_equal((*handler)->name, command))
+            return *handler;
+    return operation_handler(command);
+}
+
+CallStatus call_fail(GError **error, Code code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_propagate_error(error, g_error_new_valist(HOIST_ERROR, (int)code, format, args));
+    va_end(args);
+    return CALL_FAILED;
+}
+
+const char *call_command(const Call *call)
+{
+    return ((const Running *)call)->command;
+}
+
+void call_keep_fd(Call *call, int fd)
+{
+    Running *running = (Running *)call;
+    if (running->fd >= 0)
+        close(running->fd);
+    running->fd = fd;
+}
+
+const char *call_text(const Call *call, const char *key, GError **error)
+{
+    const char *text = json_text(call->args, key);
+    if (!text)
+        error_set(error, CODE_USAGE, "%s needs `%s`, a string", call_command(call), key);
+    return text;
+}
+
+cJSON *reply_failure(const GError *error)
+{
+    g_autofree char *message = g_utf8_make_valid(error->message, -1);
+    cJSON *reply = cJSON_CreateObject();
+    json_set_flag(reply, "ok", false);
+    cJSON *failure = json_object_at(reply, "error");
+    json_set_text(failure, "code", code_name(error_code(error)));
+    json_set_text(failure, "message", message);
+    json_set_text(failure, "hint", code_hint(error_code(error)));
+    return reply;
+}
+
+/* A list of selectors that is too long for a line comes as an upload. */
+static bool read_uploaded_selectors(Call *call, GError **error)
+{
+    g_autoptr(GBytes) bytes = call_upload(call, "select_upload", error);
+    if (!bytes)
+        return false;
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (size > WIRE_MAX_SELECT)
+        return error_set(error, CODE_USAGE, "the list of selectors is larger than 32 MB");
+    g_autoptr(GString) text = g_string_new_len(data, (gssize)size);
+    cJSON *selectors = json_parse(text->str, text->len, error);
+    if (!cJSON_IsArray(selectors)) {
+        cJSON_Delete(selectors);
+        g_clear_error(error);
+        return error_set(error, CODE_USAGE, "`select_upload` must hold a JSON array");
+    }
+    json_set(call->args, "select", selectors);
+    json_unset(call->args, "select_upload");
+    return true;
+}
+
+/* A dry run that was misunderstood would be a real one. */
+static bool check_dry_run(const Running *running, const Handler *handler, GError **error)
+{
+    const cJSON *dry_run = json_get(running->call.args, "dry_run");
+    if (dry_run && !cJSON_IsBool(dry_run))
+        return error_set(error, CODE_USAGE, "`dry_run` must be true or false");
+    if (cJSON_IsTrue(dry_run) && handler->changes &&
+        !text_any(running->command, text_equal,
+                  TEXT_LIST("cutover", "commit", "rollback", "purge", "revert")))
+        return error_set(error, CODE_USAGE, "%s has no dry run", running->command);
+    return true;
+}
+
+static bool begin(Running *running, GError **error)
+{
+    Call *call = &running->call;
+    const Handler *handler = control_handler(running->command);
+    if (!handler) {
+        g_autofree char *shown = text_shorten(running->command, 80);
+        return error_set(error, CODE_USAGE, "there is no command '%s'", shown);
+    }
+    if (!cJSON_IsObject(call->args))
+        return error_set(error, CODE_USAGE, "`args` must be an object");
+    if (!check_dry_run(running, handler, error))
+        return false;
+    if (json_get(call->args, "select_upload") && !read_uploaded_selectors(call, error))
+        return false;
+    running->handler = handler;
+    return true;
+}
+
+static void record_change(Running *running)
+{
+    Call *call = &running->call;
+    if (!running->handler || !running->handler->changes || json_flag(call->args, "dry_run"))
+        return;
+    if (json_get(call->result, "request_id"))
+        json_set_int(call->args, "request_id", json_int(call->result, "request_id", -1));
+    g_autofree char *args = json_print(call->args);
+    g_autofree char *detail =
+        text_shorten(running->error ? running->error->message : args, MAX_RECORDED_ARGS);
+    store_event(call->store, &(Event){.step = running->command,
+                                      .outcome = running->error ? "refused" : "requested",
+                                      .user = call->user,
+                                      .detail = detail});
+}
+
+static void conclude(Running *running)
+{
+    Call *call = &running->call;
+    record_change(running);
+    engine_commit(call->engine, running->error ? NULL : &running->error);
+
+    g_autoptr(cJSON) reply = running->error ? reply_failure(running->error) : cJSON_CreateObject();
+    if (!running->error) {
+        json_set_flag(reply, "ok", true);
+        json_set(reply, "result", g_steal_pointer(&call->result));
+    }
+    if (running->replied)
+        running->replied(reply, running->data);
+    g_hash_table_remove(call->control->calls, running);
+}
+
+static void schedule(Running *running, int64_t delay)
+{
+    event_add(running->turn, &(struct timeval){delay / SECOND, delay % SECOND * 1000});
+}
+
+static CallStatus run_slice(Running *running)
+{
+    Call *call = &running->call;
+    g_autoptr(GError) error = NULL;
+    CallStatus status = CALL_FAILED;
+    if (running->handler || begin(running, &error))
+        status = running->handler->run(call, &error);
+
+    if (status == CALL_FAILED)
+        store_rollback(call->store);
+    else if (status == CALL_MORE && !engine_commit(call->engine, &error))
+        status = CALL_FAILED;
+    if (status == CALL_FAILED)
+        running->error = g_steal_pointer(&error);
+    return status;
+}
+
+static void on_turn(evutil_socket_t fd, short what, void *data)
+{
+    Running *running = data;
+    Call *call = &running->call;
+
+    /* A failure here is the engine's, which pauses for it. Commands go on, to say so. */
+    engine_commit(call->engine, NULL);
+
+    CallStatus status = running->finished ? CALL_DONE : run_slice(running);
+    if (status == CALL_DONE || status == CALL_FAILED)
+        conclude(running);
+    else if (status == CALL_MORE && !running->replied && !running->handler->changes)
+        g_hash_table_remove(call->control->calls, running);
+    else if (status == CALL_MORE)
+        schedule(running, call->delay);
+}
+
+void call_finish(const GError *error, void *call)
+{
+    Running *running = call;
+    running->finished = true;
+    running->error = error ? g_error_copy(error) : NULL;
+    schedule(running, 0);
+}
+
+Call *control_call(Control *control, const char *command, cJSON *args, const char *user,
+                   Replied replied, void *data)
+{
+    Running *running = g_new(Running, 1);
+    *running = (Running){
+        .call = {.control = control,
+                 .engine = control->engine,
+                 .store = engine_store(control->engine),
+                 .user = g_strdup(user),
+                 .args = args ? args : cJSON_CreateObject(),
+                 .result = cJSON_CreateObject()},
+        .command = g_strdup(command),
+        .turn = evtimer_new(engine_base(control->engine), on_turn, running),
+        .replied = replied,
+        .data = data,
+        .fd = -1,
+    };
+    g_hash_table_add(control->calls, running);
+    schedule(running, 0);
+    return &running->call;
+}
+
+void call_abandon(Call *call)
+{
+    ((Running *)call)->replied = NULL;
+}

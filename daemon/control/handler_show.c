@@ -1,0 +1,97 @@
+/* One object, its history, and the names that complete a word. */
+#include <string.h>
+
+#include "common/selector.h"
+#include "common/text.h"
+#include "daemon/control/internal.h"
+#include "daemon/control/walk.h"
+#include "daemon/store/objects.h"
+#include "daemon/store/status.h"
+
+enum { EVENTS_SHOWN = 100, EVENTS_A_PAGE = 200, NAMES_OFFERED = 2000 };
+
+/* `args.object` as a database and a name. */
+static GStrv object_named(const Call *call, GError **error)
+{
+    const char *written = call_text(call, "object", error);
+    g_autofree char *text = written ? selector_clean(written, error) : NULL;
+    if (!text)
+        return NULL;
+    if (!strchr(text, '.') || strpbrk(text, "*?")) {
+        error_set(error, CODE_USAGE, "name one table or view, as db.table; for '%s' try `status`",
+                  text);
+        return NULL;
+    }
+    return g_strsplit(text, ".", 2);
+}
+
+static void describe(Call *call, const Object *object)
+{
+    const TableName *source = &object->source;
+    cJSON_Delete(call->result);
+    cJSON *result = call->result = store_table_row(call->store, source->schema, source->name);
+    json_set(result, "failure",
+             object->error.code ? record_to_json(failure_fields, &object->error) : NULL);
+    json_set_text(result, "skip_reason", object->skip_reason);
+    json_set_flag(result, "source_gone", object->gone);
+    json_set_text(result, "requested_by", object->requested_by);
+    json_set_text(result, "requested_at", object->requested_at);
+    json_set(result, "options", json_copy(object->options));
+    json_set(result, "facts", record_to_json(facts_fields, &object->facts));
+    json_set(result, "proof", record_to_json(proof_fields, &object->proof));
+    json_set(result, "notes", json_copy(object->notes));
+    json_set(result, "events",
+             store_latest_events(call->store, source->schema, source->name, EVENTS_SHOWN));
+}
+
+static CallStatus run_show(Call *call, GError **error)
+{
+    g_auto(GStrv) name = object_named(call, error);
+    if (!name)
+        return CALL_FAILED;
+    g_autoptr(Object) object = store_object_named(call->store, name[0], name[1]);
+    if (!object) {
+        g_autofree char *whole = g_strjoinv(".", name);
+        return walk_to_nearest(call, whole, error);
+    }
+    describe(call, object);
+    return CALL_DONE;
+}
+
+const Handler handler_show = {"show", false, run_show};
+
+static CallStatus run_events(Call *call, GError **error)
+{
+    int64_t after = json_int(call->args, "after", 0);
+    g_auto(GStrv) name = NULL;
+    if (json_get(call->args, "object") && !(name = object_named(call, error)))
+        return CALL_FAILED;
+    result_set_page(call, "events",
+                    name ? store_object_events(call->store, name[0], name[1], after, EVENTS_A_PAGE)
+                         : store_events(call->store, after, EVENTS_A_PAGE),
+                    EVENTS_A_PAGE);
+    return CALL_DONE;
+}
+
+const Handler handler_events = {"events", false, run_events};
+
+static CallStatus run_names(Call *call, GError **error)
+{
+    const char *written = json_text(call->args, "prefix");
+    g_autofree char *prefix = g_utf8_strdown(written ? written : "", -1);
+    const char *dot = strchr(prefix, '.');
+    g_autofree char *database = dot ? g_strndup(prefix, dot - prefix) : NULL;
+    g_autoptr(cJSON) rows =
+        store_names_starting(call->store, database, dot ? dot + 1 : prefix, NAMES_OFFERED);
+
+    cJSON *names = json_array_at(call->result, "names");
+    const cJSON *row;
+    cJSON_ArrayForEach (row, rows) {
+        const char *name = json_text(row, "name");
+        g_autofree char *whole = database ? g_strjoin(".", database, name, NULL) : g_strdup(name);
+        json_append_text(names, whole);
+    }
+    return CALL_DONE;
+}
+
+const Handler handler_names = {"names", false, run_names};

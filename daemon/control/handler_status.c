@@ -1,0 +1,103 @@
+/* The state of the queue, and of databases and tables. */
+#include "daemon/control/internal.h"
+#include "daemon/control/walk.h"
+#include "daemon/store/status.h"
+
+enum { MESSAGES_SHOWN = 100 };
+
+static int64_t state_total(const cJSON *states, State state, const char *key)
+{
+    return json_int(json_get(states, state_names.names[state]), key, 0);
+}
+
+static void add_totals(Call *call)
+{
+    cJSON *states = json_object_at(call->result, "states");
+    for (int state = 0; state < state_names.count; state++) {
+        json_set_int(json_object_at(states, state_names.names[state]), "objects", 0);
+        json_set_int(json_object_at(states, state_names.names[state]), "bytes", 0);
+    }
+    int64_t objects = 0, bytes = 0;
+    g_autoptr(cJSON) totals = store_state_totals(call->store);
+    const cJSON *row;
+    cJSON_ArrayForEach (row, totals) {
+        cJSON *state = json_object_at(states, json_text(row, "state"));
+        json_set_int(state, "objects", json_int(row, "objects", 0));
+        json_set_int(state, "bytes", json_int(row, "bytes", 0));
+        objects += json_int(row, "objects", 0);
+        bytes += json_int(row, "bytes", 0);
+    }
+    json_set_int(call->result, "objects", objects);
+    json_set_int(call->result, "bytes", bytes);
+    json_set_int(call->result, "bytes_left",
+                 bytes - state_total(states, STATE_DONE, "bytes") -
+                     state_total(states, STATE_ADOPTED, "bytes") -
+                     state_total(states, STATE_SKIPPED, "bytes"));
+    result_set_estimate(call,
+                        state_total(states, STATE_QUEUED, "objects") +
+                            state_total(states, STATE_RUNNING, "objects"),
+                        state_total(states, STATE_QUEUED, "bytes") +
+                            state_total(states, STATE_RUNNING, "bytes"));
+}
+
+static CallStatus run_status(Call *call, GError **error)
+{
+    cJSON_Delete(call->result);
+    call->result = engine_status(call->engine);
+    g_autoptr(cJSON) service = store_service(call->store);
+    json_set_text(call->result, "version", HOIST_VERSION);
+    json_set_text(call->result, "workspace_id", engine_workspace_id(call->engine));
+    json_set_text(call->result, "progress_at", json_text(service, "progress_at"));
+    add_totals(call);
+    return CALL_DONE;
+}
+
+const Handler handler_status = {"status", false, run_status};
+
+static cJSON *database_row(Call *call, const char *database, const char *name)
+{
+    cJSON *row = store_database_row(call->store, database);
+    if (row && !json_flag(call->args, "brief")) {
+        json_set(row, "upgrade_messages",
+                 store_database_messages(call->store, database, MESSAGES_SHOWN));
+        json_set_int(row, "upgrade_message_count",
+                     store_database_message_count(call->store, database));
+    }
+    return row;
+}
+
+static CallStatus run_databases(Call *call, GError **error)
+{
+    static const Listing listing = {"databases", .database = database_row};
+    return walk_run(call, &listing, error);
+}
+
+const Handler handler_databases = {"databases", false, run_databases};
+
+static cJSON *table_row(Call *call, const char *database, const char *name)
+{
+    return store_table_row(call->store, database, name);
+}
+
+static CallStatus run_tables(Call *call, GError **error)
+{
+    static const Listing listing = {"tables", .object = table_row};
+    return walk_run(call, &listing, error);
+}
+
+const Handler handler_tables = {"tables", false, run_tables};
+
+static cJSON *error_row(Call *call, const char *database, const char *name)
+{
+    bool narrowed = json_get(call->args, "workstream") || json_get(call->args, "state") ||
+                    json_get(call->args, "code");
+    return !name && narrowed ? NULL : store_message(call->store, database, name);
+}
+
+static CallStatus run_errors(Call *call, GError **error)
+{
+    static const Listing listing = {"errors", error_row, error_row, .errors_only = true};
+    return walk_run(call, &listing, error);
+}
+
+const Handler handler_errors = {"errors", false, run_errors};

@@ -1,0 +1,40 @@
+/* What the files of control/ share among themselves. */
+#pragma once
+
+#include "daemon/control/control.h"
+
+typedef struct Server Server;
+typedef struct Files Files;
+
+/* server.c */
+Server *server_new(Control *control, const char *path, int inherited_fd, GError **error);
+void server_free(Server *server);
+
+/* socket_file.c: a listening socket at `path`, in the place of a stale one; or -1. */
+int socket_file_open(const char *path, GError **error);
+
+/* files.c */
+Files *files_new(struct event_base *base);
+void files_free(Files *files);
+
+/* Offers a download of what `fd` holds, or of `text`, and sets `result.download`. */
+bool files_offer(Control *control, const char *user, int fd, cJSON *result, GError **error);
+bool files_offer_text(Control *control, const char *user, const char *text, cJSON *result,
+                      GError **error);
+
+/* control.c */
+Files *control_files(const Control *control);
+cJSON *reply_failure(const GError *error);
+const char *call_command(const Call *call);
+void call_keep_fd(Call *call, int fd); /* until the call ends */
+
+/* operations.c: the handler that stands for an operation, or NULL. */
+const Handler *operation_handler(const char *command);
+
+/* results.c */
+
+/* Sets `estimate_seconds` for that much work, or null if there is nothing to go by. */
+void result_set_estimate(Call *call, int64_t objects, int64_t bytes);
+
+/* Takes over a page of rows that have an `id`, and sets `next` if it is full. */
+void result_set_page(Call *call, const char *key, cJSON *rows, int limit);

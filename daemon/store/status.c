@@ -1,0 +1,120 @@
+#include "daemon/store/status.h"
+
+#include "daemon/store/db.h"
+
+cJSON *store_state_totals(Store *store)
+{
+    return db_rows(store,
+                   "SELECT state, sum(objects) AS objects, sum(bytes) AS bytes FROM tallies "
+                   "WHERE objects > 0 GROUP BY state",
+                   "");
+}
+
+cJSON *store_service(Store *store)
+{
+    return db_row(store, "SELECT * FROM service", "");
+}
+
+cJSON *store_database_names(Store *store, const char *after, int limit)
+{
+    return db_rows(store,
+                   "SELECT name AS database FROM source_databases WHERE name > ? "
+                   "ORDER BY name LIMIT ?",
+                   "sd", after, limit);
+}
+
+cJSON *store_database_row(Store *store, const char *database)
+{
+    return db_row(store,
+                  "SELECT database, upgrade_assessment, target_catalog, target_database, "
+                  "workspace_id, views, upgrade_status, objects, objects_done, objects_failed, "
+                  "bytes_left, target_datbase FROM databases WHERE database = ?",
+                  "s", database);
+}
+
+cJSON *store_database_messages(Store *store, const char *database, int limit)
+{
+    return db_rows(store,
+                   "SELECT name AS \"table\", step, code, message, hint, statement_id, at "
+                   "FROM messages WHERE database = ? LIMIT ?",
+                   "sd", database, limit);
+}
+
+int64_t store_database_message_count(Store *store, const char *database)
+{
+    return db_int(store, "SELECT count(*) FROM messages WHERE database = ?", "s", database);
+}
+
+cJSON *store_objects_after(Store *store, const char *database, const char *name, int limit)
+{
+    return db_rows(store,
+                   "SELECT database, name, workstream, state, error_code, "
+                   "warnings AS \"warnings:json\" FROM objects WHERE (database, name) > (?, ?) "
+                   "ORDER BY database, name LIMIT ?",
+                   "ssd", database, name, limit);
+}
+
+cJSON *store_table_row(Store *store, const char *database, const char *name)
+{
+    return db_row(store,
+                  "SELECT database, name, kind, format, size_bytes, workstream, strategy, target, "
+                  "state, state_since, activity, attempts, source_rows, target_rows, verified_at, "
+                  "error_code, error, warnings AS \"warnings:json\", cutover, purge_after "
+                  "FROM tables WHERE database = ? AND name = ?",
+                  "ss", database, name);
+}
+
+cJSON *store_message(Store *store, const char *database, const char *name)
+{
+    return db_row(store, "SELECT * FROM messages WHERE database = ? AND name IS ?", "ss", database,
+                  name);
+}
+
+cJSON *store_events(Store *store, int64_t after_id, int limit)
+{
+    return db_rows(store, "SELECT * FROM events WHERE id > ? ORDER BY id LIMIT ?", "id", after_id,
+                   limit);
+}
+
+cJSON *store_object_events(Store *store, const char *database, const char *name, int64_t after_id,
+                           int limit)
+{
+    return db_rows(store,
+                   "SELECT * FROM events WHERE database = ? AND name = ? AND id > ? "
+                   "ORDER BY id LIMIT ?",
+                   "ssid", database, name, after_id, limit);
+}
+
+cJSON *store_latest_events(Store *store, const char *database, const char *name, int limit)
+{
+    return db_rows(store,
+                   "SELECT * FROM (SELECT * FROM events WHERE database = ? AND name = ? "
+                   "ORDER BY id DESC LIMIT ?) ORDER BY id",
+                   "ssd", database, name, limit);
+}
+
+cJSON *store_request_rows(Store *store, int64_t request_id, int64_t after_id, int limit)
+{
+    return db_rows(store,
+                   "SELECT o.id, o.database, o.name, o.kind, o.format, o.size_bytes, o.workstream, "
+                   "o.strategy, "
+                   "o.target_catalog || '.' || o.target_schema || '.' || o.target_name AS target, "
+                   "o.state, o.cutover, o.warnings AS \"warnings:json\", r.outcome, "
+                   "r.detail AS \"detail:json\" "
+                   "FROM request_objects r JOIN objects o ON o.id = r.object_id "
+                   "WHERE r.request_id = ? AND r.object_id > ? ORDER BY r.object_id LIMIT ?",
+                   "iid", request_id, after_id, limit);
+}
+
+cJSON *store_names_starting(Store *store, const char *database, const char *prefix, int limit)
+{
+    if (!database)
+        return db_rows(store,
+                       "SELECT name FROM source_databases "
+                       "WHERE name BETWEEN ?1 AND ?1 || char(1114111) ORDER BY name LIMIT ?2",
+                       "sd", prefix, limit);
+    return db_rows(store,
+                   "SELECT name FROM objects WHERE database = ?1 "
+                   "AND name BETWEEN ?2 AND ?2 || char(1114111) ORDER BY name LIMIT ?3",
+                   "ssd", database, prefix, limit);
+}

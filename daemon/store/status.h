@@ -1,0 +1,44 @@
+/* What commands read. Rows are JSON objects, and no query's cost grows with the whole estate. */
+#pragma once
+
+#include "daemon/store/store.h"
+
+/* {state, objects, bytes} for each state that has any, from the tallies. */
+cJSON *store_state_totals(Store *store);
+
+/* The row of the `service` view. */
+cJSON *store_service(Store *store);
+
+/* A page of {database}, by name, from those after `after`. */
+cJSON *store_database_names(Store *store, const char *after, int limit);
+
+/* A row of the `databases` view, without its messages. */
+cJSON *store_database_row(Store *store, const char *database);
+
+/* The first entries of its `upgrade_messages`, and how many there are. */
+cJSON *store_database_messages(Store *store, const char *database, int limit);
+int64_t store_database_message_count(Store *store, const char *database);
+
+/* A page of what a selection needs to know, in order of name: {database, name, workstream, state,
+ * error_code, warnings}. */
+cJSON *store_objects_after(Store *store, const char *database, const char *name, int limit);
+
+/* A row of the `tables` view; NULL if there is none. */
+cJSON *store_table_row(Store *store, const char *database, const char *name);
+
+/* The current message of an object, or with a NULL `name` of a database; NULL if there is none. */
+cJSON *store_message(Store *store, const char *database, const char *name);
+
+/* Events, oldest first: a page of all, or of one object's. */
+cJSON *store_events(Store *store, int64_t after_id, int limit);
+cJSON *store_object_events(Store *store, const char *database, const char *name, int64_t after_id,
+                           int limit);
+
+/* An object's last events, oldest first. */
+cJSON *store_latest_events(Store *store, const char *database, const char *name, int limit);
+
+/* A page of what a request selected, with each outcome, in order of `id`. */
+cJSON *store_request_rows(Store *store, int64_t request_id, int64_t after_id, int limit);
+
+/* {name} of the databases, or with a `database` of its objects, that start with `prefix`. */
+cJSON *store_names_starting(Store *store, const char *database, const char *prefix, int limit);
