@@ -9,6 +9,9 @@ Client *client_new(const char *socket_path);
 void client_free(Client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
 
+/* From now on, a daemon that is silent for so many milliseconds counts as gone. */
+void client_set_timeout(Client *client, int timeout);
+
 /* Returns the result. `args` may be NULL. */
 cJSON *client_call(Client *client, const char *command, const cJSON *args, GError **error);
 

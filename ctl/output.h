@@ -17,7 +17,10 @@ void print_problem(const char *subject, const cJSON *problem);
 /* "db.table" from {database, name}, or "db" if there is no name. */
 char *row_name(const cJSON *row);
 
-/* "1 table", "1,200 tables". */
+/* A value as a table shows it; "" if it is null. */
+char *value_format(const cJSON *value);
+
+/* "1 table", "1,200 tables"; with a NULL noun, the number alone. */
 char *count_format(int64_t count, const char *noun);
 
 typedef enum { CELL_TEXT, CELL_NUMBER, CELL_SIZE, CELL_NAME /* row_name */ } CellKind;
@@ -31,7 +34,8 @@ typedef struct {
 
 #define COLUMNS(...) ((const Column[]){__VA_ARGS__, {0}})
 
-/* An aligned table of an array of objects. An array in a cell is joined with commas. */
+/* An aligned table of an array of objects. An array in a cell is joined with commas, and a
+ * problem or warning is shown by its code. */
 void print_table(const Column *columns, const cJSON *rows);
 
 /* The same as CSV, headed by the keys, with no cell that a spreadsheet would take for a formula. */

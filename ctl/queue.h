@@ -19,6 +19,11 @@ typedef struct {
     /* With it, `queue_run` first makes a dry run, prints that with `print`, and asks this
      * question, unless --yes or --dry-run was given. */
     char *(*question)(const cJSON *dry_report);
+
+    /* More for the progress line, or NULL. This report has no `objects`. */
+    char *(*progress)(const cJSON *report);
+
+    const char *objects; /* the command that lists them; by default "request_objects" */
 } Queueing;
 
 /* The whole of such a command. A dry run always waits. */
@@ -26,7 +31,7 @@ ExitCode queue_run(Invocation *call, const Queueing *how);
 
 /* Its parts. `queue_follow` returns the report once the request is accepted or, with `wait`,
  * finished; `queue_conclude` prints it, and gives the exit code. */
-cJSON *queue_follow(Invocation *call, const char *request, bool wait, GError **error);
+cJSON *queue_follow(Invocation *call, const Queueing *how, bool wait, GError **error);
 ExitCode queue_conclude(const Invocation *call, const Queueing *how, const cJSON *report);
 
 /* How many of the report's objects have that outcome: "ok", "passed_over", "waiting", "failed". */

@@ -9,8 +9,9 @@ typedef struct Call Call;
 /* ---- For main ---- */
 
 /* Reads the settings and the mapping again, then calls `done` once, at once or on a later turn.
- * `error` is borrowed, and NULL on success. */
-typedef void (*ReloadDone)(const GError *error, void *data);
+ * `error` is borrowed, and NULL on success; `needs_restart` then names the settings whose change
+ * has not taken effect. */
+typedef void (*ReloadDone)(const GError *error, const char *const *needs_restart, void *data);
 typedef void (*Reloader)(void *owner, ReloadDone done, void *data);
 
 /* Borrows the engine. Free the control after the web server, and after any `done` that is owed. */
@@ -55,7 +56,7 @@ typedef struct {
 /* Sets `error` and returns CALL_FAILED. */
 CallStatus call_fail(GError **error, Code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Ends a CALL_LATER. It is a ReloadDone, whose data is the call. */
+/* Ends a CALL_LATER. `error` is borrowed, and NULL on success. */
 void call_finish(const GError *error, void *call);
 
 /* Runs main's Reloader. */

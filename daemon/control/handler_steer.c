@@ -41,9 +41,18 @@ static CallStatus run_set_concurrency(Call *call, GError **error)
 
 const Handler handler_set_concurrency = {"set_concurrency", true, run_set_concurrency};
 
+static void on_reloaded(const GError *error, const char *const *needs_restart, void *data)
+{
+    Call *call = data;
+    cJSON *names = json_array_at(call->result, "needs_restart");
+    for (; !error && *needs_restart; needs_restart++)
+        json_append_text(names, *needs_restart);
+    call_finish(error, call);
+}
+
 static CallStatus run_reload(Call *call, GError **error)
 {
-    control_reload(call->control, call_finish, call);
+    control_reload(call->control, on_reloaded, call);
     return CALL_LATER;
 }
 

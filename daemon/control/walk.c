@@ -57,7 +57,7 @@ static WalkStatus walk_slice(Call *call, Walk *walk, Visitor visit, bool objects
     int limit = walk->name ? ROWS_A_SLICE : DATABASES_A_SLICE;
     g_autoptr(cJSON) rows =
         walk->name ? store_objects_after(call->store, walk->database, walk->name, limit)
-                   : store_database_names(call->store, walk->database, limit);
+                   : store_databases_after(call->store, walk->database, limit);
     const cJSON *row;
     cJSON_ArrayForEach (row, rows) {
         text_set(&walk->database, json_text(row, "database"));

@@ -15,7 +15,7 @@ cJSON *store_service(Store *store)
     return db_row(store, "SELECT * FROM service", "");
 }
 
-cJSON *store_database_names(Store *store, const char *after, int limit)
+cJSON *store_databases_after(Store *store, const char *after, int limit)
 {
     return db_rows(store,
                    "SELECT name AS database FROM source_databases WHERE name > ? "

@@ -10,7 +10,7 @@ cJSON *store_state_totals(Store *store);
 cJSON *store_service(Store *store);
 
 /* A page of {database}, by name, from those after `after`. */
-cJSON *store_database_names(Store *store, const char *after, int limit);
+cJSON *store_databases_after(Store *store, const char *after, int limit);
 
 /* A row of the `databases` view, without its messages. */
 cJSON *store_database_row(Store *store, const char *database);
