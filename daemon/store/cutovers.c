@@ -1,0 +1,255 @@
+#include "daemon/store/cutovers.h"
+
+#include "daemon/store/db.h"
+
+const EnumNames course_names = {
+    (const char *const[]){"forward", "held", "committed", "recalling", "undoing", "undone"},
+    COURSE_UNDONE + 1};
+static const EnumNames wanted_names = {(const char *const[]){NULL, "commit", "rollback"},
+                                       WANTED_ROLLBACK + 1};
+
+static const Field cutover_fields[] = {
+    FIELD(Cutover, id, INT),
+    FIELD(Cutover, request_id, INT),
+    FIELD(Cutover, task_id, INT),
+    FIELD(Cutover, user, TEXT),
+    FIELD_AS(Cutover, course, ENUM, "course", &course_names),
+    FIELD(Cutover, phase, TEXT),
+    FIELD_AS(Cutover, wanted, ENUM, "wanted", &wanted_names),
+    FIELD(Cutover, waits, FLAG),
+    FIELD(Cutover, locked_at, INT),
+    FIELD(Cutover, deadline, INT),
+    FIELD(Cutover, thawed_at, INT),
+    FIELD_AS(Cutover, failure, RECORD, "failure", failure_fields),
+    FIELD(Cutover, followers, ARRAY),
+    FIELD(Cutover, notes, ARRAY),
+    FIELD(Cutover, options, OBJECT),
+    {0},
+};
+static const Table cutovers = {"cutovers", cutover_fields};
+
+static const Field job_fields[] = {
+    FIELD(CutoverJob, id, INT),
+    FIELD(CutoverJob, cutover_id, INT),
+    FIELD(CutoverJob, job_id, TEXT),
+    FIELD(CutoverJob, writes, FLAG),
+    FIELD(CutoverJob, concerned, FLAG),
+    FIELD(CutoverJob, findings, OBJECT),
+    FIELD(CutoverJob, record, OBJECT),
+    FIELD(CutoverJob, pauses, OBJECT),
+    {0},
+};
+static const Table jobs = {"cutover_jobs", job_fields};
+
+/* Takes the row over. */
+static cJSON *value_of(cJSON *row)
+{
+    cJSON *value = cJSON_DetachItemFromObject(row, "value");
+    cJSON_Delete(row);
+    return value;
+}
+
+Cutover *cutover_new(void)
+{
+    Cutover *cutover = g_new0(Cutover, 1);
+    record_init(cutover_fields, cutover);
+    return cutover;
+}
+
+void cutover_free(Cutover *cutover)
+{
+    record_clear(cutover_fields, cutover);
+    g_free(cutover);
+}
+
+Cutover *store_cutover(Store *store, int64_t id)
+{
+    g_autoptr(Cutover) cutover = cutover_new();
+    return db_load(store, &cutovers, id, cutover) ? g_steal_pointer(&cutover) : NULL;
+}
+
+void store_cutover_save(Store *store, Cutover *cutover)
+{
+    db_save(store, &cutovers, cutover);
+}
+
+void store_cutover_delete(Store *store, int64_t id)
+{
+    db_exec(store, "DELETE FROM cutovers WHERE id = ?", "i", id);
+}
+
+int64_t store_cutover_of_request(Store *store, int64_t request_id)
+{
+    return db_int(store, "SELECT id FROM cutovers WHERE request_id = ?", "i", request_id);
+}
+
+int64_t store_cutover_of_object(Store *store, int64_t object_id)
+{
+    return db_int(store,
+                  "SELECT c.id FROM cutover_objects m JOIN cutovers c ON c.id = m.cutover_id "
+                  "WHERE m.object_id = ? AND c.course != 'undone' "
+                  "AND c.options ->> 'dry_run' IS NOT 1 ORDER BY c.id DESC",
+                  "i", object_id);
+}
+
+GArray *store_cutovers_waiting(Store *store, int limit)
+{
+    return db_ids(store, "SELECT task_id FROM cutovers WHERE waits ORDER BY id LIMIT ?", "d", limit);
+}
+
+int64_t store_cutover_job_rival(Store *store, int64_t id)
+{
+    return db_int(store,
+                  "SELECT c.id FROM cutovers c WHERE c.locked_at IS NOT NULL AND c.thawed_at IS NULL "
+                  "AND c.id != ?1 AND EXISTS (SELECT 1 FROM cutover_jobs a JOIN cutover_jobs b "
+                  "USING (job_id) WHERE a.cutover_id = ?1 AND b.cutover_id = c.id AND a.concerned "
+                  "AND b.concerned)",
+                  "i", id);
+}
+
+#define MEMBER_IDS "(SELECT object_id FROM cutover_objects WHERE cutover_id = ?1)"
+#define MEMBERS "FROM cutover_objects m JOIN objects o ON o.id = m.object_id WHERE m.cutover_id = ?1 "
+#define ONE_MEMBER " WHERE cutover_id = ?1 AND object_id = ?2"
+
+void store_cutover_mark(Store *store, int64_t id, CutoverState state, const char *purge_after)
+{
+    db_exec(store, "UPDATE objects SET cutover = ?2, purge_after = ?3 WHERE id IN " MEMBER_IDS, "iss",
+            id, cutover_names.names[state], purge_after);
+}
+
+void store_member_add(Store *store, int64_t cutover_id, int64_t object_id)
+{
+    db_exec(store, "INSERT INTO cutover_objects (cutover_id, object_id) VALUES (?, ?)", "ii",
+            cutover_id, object_id);
+}
+
+GArray *store_members(Store *store, int64_t cutover_id, int64_t after_id, int limit)
+{
+    return db_ids(store,
+                  "SELECT object_id FROM cutover_objects WHERE cutover_id = ? AND object_id > ? "
+                  "ORDER BY object_id LIMIT ?",
+                  "iid", cutover_id, after_id, limit);
+}
+
+int64_t store_member_count(Store *store, int64_t cutover_id)
+{
+    return db_int(store, "SELECT count(*) FROM cutover_objects WHERE cutover_id = ?", "i",
+                  cutover_id);
+}
+
+cJSON *store_member_findings(Store *store, int64_t cutover_id, int64_t object_id)
+{
+    return value_of(db_row(store, "SELECT findings AS \"value:json\" FROM cutover_objects" ONE_MEMBER,
+                           "ii", cutover_id, object_id));
+}
+
+cJSON *store_member_record(Store *store, int64_t cutover_id, int64_t object_id)
+{
+    return value_of(db_row(store, "SELECT record AS \"value:json\" FROM cutover_objects" ONE_MEMBER,
+                           "ii", cutover_id, object_id));
+}
+
+void store_member_set_findings(Store *store, int64_t cutover_id, int64_t object_id,
+                               const cJSON *findings)
+{
+    db_exec(store, "UPDATE cutover_objects SET findings = ?3" ONE_MEMBER, "iij", cutover_id,
+            object_id, findings);
+}
+
+void store_member_set_record(Store *store, int64_t cutover_id, int64_t object_id,
+                             const cJSON *record)
+{
+    db_exec(store, "UPDATE cutover_objects SET record = ?3" ONE_MEMBER, "iij", cutover_id, object_id,
+            record);
+}
+
+cJSON *store_member_names(Store *store, int64_t cutover_id)
+{
+    return db_rows(store,
+                   "SELECT '" HIVE_CATALOG ".' || database || '.' || name AS source, "
+                   "target_catalog || '.' || target_schema || '.' || target_name AS target " MEMBERS
+                   "ORDER BY source",
+                   "i", cutover_id);
+}
+
+cJSON *store_member_problem(Store *store, int64_t cutover_id)
+{
+    return value_of(db_row(store,
+                           "SELECT findings -> '$.problems[0]' AS \"value:json\" "
+                           "FROM cutover_objects WHERE cutover_id = ? "
+                           "AND json_array_length(findings, '$.problems') > 0",
+                           "i", cutover_id));
+}
+
+int64_t store_member_busy_bytes(Store *store, int64_t cutover_id)
+{
+    return db_int(store, "SELECT coalesce(sum(size_bytes), 0) " MEMBERS "AND findings ->> 'busy'", "i",
+                  cutover_id);
+}
+
+int64_t store_member_by_source(Store *store, int64_t cutover_id, const char *database,
+                               const char *name)
+{
+    return db_int(store, "SELECT o.id " MEMBERS "AND database = ?2 AND name = ?3", "iss", cutover_id,
+                  database, name);
+}
+
+int64_t store_member_by_target(Store *store, int64_t cutover_id, const TableName *target)
+{
+    return db_int(store,
+                  "SELECT o.id " MEMBERS
+                  "AND target_catalog = ?2 AND target_schema = ?3 AND target_name = ?4",
+                  "isss", cutover_id, target->catalog, target->schema, target->name);
+}
+
+CutoverJob *cutover_job_new(void)
+{
+    CutoverJob *job = g_new0(CutoverJob, 1);
+    record_init(job_fields, job);
+    return job;
+}
+
+void cutover_job_free(CutoverJob *job)
+{
+    record_clear(job_fields, job);
+    g_free(job);
+}
+
+CutoverJob *store_cutover_job(Store *store, int64_t id)
+{
+    g_autoptr(CutoverJob) job = cutover_job_new();
+    return db_load(store, &jobs, id, job) ? g_steal_pointer(&job) : NULL;
+}
+
+GPtrArray *store_cutover_jobs(Store *store, int64_t cutover_id)
+{
+    g_autoptr(GArray) ids =
+        db_ids(store, "SELECT id FROM cutover_jobs WHERE cutover_id = ? ORDER BY id", "i", cutover_id);
+    GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)cutover_job_free);
+    for (guint i = 0; i < ids->len; i++) {
+        CutoverJob *job = store_cutover_job(store, g_array_index(ids, int64_t, i));
+        if (job)
+            g_ptr_array_add(found, job);
+    }
+    return found;
+}
+
+void store_cutover_job_save(Store *store, CutoverJob *job)
+{
+    db_save(store, &jobs, job);
+}
+
+GArray *store_cut_over_objects(Store *store, int64_t after_id, int limit)
+{
+    return db_ids(store,
+                  "SELECT id FROM objects WHERE cutover = 'committed' AND id > ? ORDER BY id LIMIT ?",
+                  "id", after_id, limit);
+}
+
+bool store_is_renamed_source(Store *store, const char *database, const char *name)
+{
+    return db_int(store,
+                  "SELECT 1 FROM objects WHERE cutover IS NOT NULL AND database = ? "
+                  "AND proof ->> 'renamed' = ?",
+                  "ss", database, name) > 0;
+}

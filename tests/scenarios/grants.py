@@ -1,0 +1,19 @@
+"""Grants that are made, kept on a schema, held back and withdrawn."""
+
+from chaos import Scenario
+
+
+@Scenario()
+def grants_made_and_withdrawn(trial):
+    warehouse = trial.warehouse
+    warehouse.seed("sales.orders")
+    warehouse.set_principal("left", workspace_local=True)
+    warehouse.sql(
+        "GRANT USAGE, SELECT ON DATABASE sales TO staff",
+        "GRANT SELECT ON TABLE sales.orders TO `left`",
+    )
+    trial.configure(migrate={"schema_grants": "keep"})
+    trial.ctl("enqueue", "sales", "--wait")
+    warehouse.sql("REVOKE SELECT ON DATABASE sales FROM staff")
+    trial.ctl("refresh", "sales", "--wait")
+    trial.expect(state={"sales.orders": "done"})
