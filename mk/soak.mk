@@ -1,6 +1,6 @@
 # The long runs of tests/chaos. docs/failures.md says what they check.
 
-.PHONY: soak walk
+.PHONY: soak walk disk-walk
 
 CHAOS = PYTHONPATH=tests $$(scripts/venv)/bin/python -m
 
@@ -10,3 +10,6 @@ soak: asan ## Random faults, kills and commands (ARGS='--seed 7 --spark-kills 0'
 
 walk: asan ## Kill the daemon at every step of every scenario (ARGS=a_scenario)
 	$(CHAOS) chaos.walk $(ARGS)
+
+disk-walk: asan ## Fail each write and sync of the store in turn
+	$(CHAOS) chaos.disk

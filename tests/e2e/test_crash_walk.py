@@ -1,0 +1,39 @@
+"""Every step of every flow survives kills, lost replies and a failing disk. See tests/chaos."""
+
+import pytest
+
+from chaos import disk, soak, walk
+from chaos.scenario import load_scripts
+from chaos.stage import Stage
+
+SCRIPTS = load_scripts()
+
+
+@pytest.fixture(scope="module")
+def stage(memory_server, tmp_path_factory):
+    return Stage(memory_server, tmp_path_factory.mktemp("trials"))
+
+
+@pytest.mark.timeout(1500)
+def test_a_kill_at_any_point_of_any_step_changes_nothing(stage):
+    points = walk.every_point()
+    for script in SCRIPTS:
+        walk.walk(stage, script, points)
+    assert not points, f"no scenario in tests/scenarios reaches {walk.steps_of(points)}"
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)
+def test_a_lost_or_false_reply_to_any_write_changes_nothing(stage, script):
+    stage.run(script, walk.lose_replies)
+    stage.run(script, walk.misreport_writes)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_short_soak(stage, seed):
+    storm = soak.Storm(seed, fault_rate=0.1, kill_seconds=2)
+    stage.run(load_scripts(["plain_copies"])[0], storm)
+    assert storm.faults
+
+
+def test_a_failed_write_or_sync_of_the_store_loses_nothing(memory_server, tmp_path):
+    assert disk.walk(memory_server, tmp_path, most=12) >= 12

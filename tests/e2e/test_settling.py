@@ -1,0 +1,192 @@
+"""A write whose outcome is unknown is settled before its table takes another."""
+
+import pytest
+
+from chaos.promises import SCRATCH
+from harness import stays, wait_until
+
+COPY = r"CREATE .*\bAS\s+SELECT\b"
+PUBLISH = "RENAME TO"
+LONG = {"settle_time": "1h"}
+SHORT = {"settle_time": "200ms"}
+LARGE = 50 * 10**9  # Its copy is submitted with no wait, and polled.
+
+
+def copies(warehouse):
+    return [each for each in warehouse.writes(COPY) if each.wrote]
+
+
+def staging_tables(warehouse):
+    return [name for name in warehouse.tables(f"{warehouse.catalog}.") if SCRATCH.search(name)]
+
+
+def assert_migrated(warehouse, hoist):
+    row = hoist.wait_for(f"{warehouse.db}.orders", activity=None)
+    assert row["state"] == "done", row["error"]
+    assert warehouse.value(f"SELECT count(*) FROM {row['target']}") == "10"
+    wait_until(lambda: not staging_tables(warehouse), "staging tables to be dropped")
+
+
+def wait_for_search(warehouse, after):
+    """Until the daemon has looked in the history twice more."""
+    wait_until(lambda: len(warehouse.requests("history")) >= after + 2, "history searches")
+
+
+@pytest.mark.parametrize("statement", [COPY, PUBLISH], ids=["copy", "publish"])
+@pytest.mark.parametrize("kind", ["drop_after", "error_after", "html", "cut", "half_json"])
+def test_a_lost_reply_is_found_in_the_history_and_not_resent(warehouse, hoist, kind, statement):
+    warehouse.seed("sales.orders")
+    fault = warehouse.fault(kind, pattern=statement)
+    hoist.start(migrate=LONG).ctl("enqueue", "sales", "--wait")
+    assert_migrated(warehouse, hoist)
+    assert fault.hits == 1 and len(warehouse.writes(statement)) == 1
+
+
+@pytest.mark.parametrize("statement", [COPY, PUBLISH], ids=["copy", "publish"])
+def test_a_write_that_never_arrived_is_sent_again(warehouse, hoist, statement):
+    warehouse.seed("sales.orders")
+    warehouse.fault("drop_before", pattern=statement)
+    hoist.start(migrate=SHORT).ctl("enqueue", "sales", "--wait")
+    assert_migrated(warehouse, hoist)
+    assert len(warehouse.writes(statement)) == 1
+
+
+@pytest.mark.parametrize("statement", [COPY, PUBLISH], ids=["copy", "publish"])
+def test_a_write_reported_as_cancelled_may_have_committed(warehouse, hoist, statement):
+    warehouse.seed("sales.orders")
+    warehouse.rule("cancel", statement, at="end")
+    hoist.start(migrate=LONG).ctl("enqueue", "sales", "--wait")
+    assert_migrated(warehouse, hoist)
+    assert len(warehouse.writes(statement)) == 1
+
+
+@pytest.mark.spark
+def test_a_503_after_the_commit_doubles_no_row(warehouse, hoist):
+    warehouse.seed(f"{warehouse.db}.orders")
+    fault = warehouse.fault("error_after", pattern="INSERT OVERWRITE", status=503)
+    hoist.start(migrate=LONG | {"metadata": "like"}).ctl("enqueue", warehouse.db, "--wait")
+    assert_migrated(warehouse, hoist)
+    assert fault.hits == 1 and len(warehouse.writes("INSERT OVERWRITE")) == 1
+
+
+def test_a_statement_being_settled_keeps_its_slot(warehouse, hoist):
+    warehouse.seed("sales.orders", "sales.other", bytes=LARGE)
+    warehouse.fault("drop_after", pattern=COPY)
+    hoist.start(migrate=SHORT | {"concurrency": 1})
+    with warehouse.hold(COPY, times=1) as hold:
+        hoist.ctl("enqueue", "sales")
+        hold.wait()
+        mark = warehouse.mark()
+        stays(lambda: warehouse.mark() == mark, "nothing else was sent", seconds=1)
+    hoist.wait_for("sales.other", state="done")
+    hoist.wait_for("sales.orders", state="done")
+    assert warehouse.stats()["peak"] == 1 and len(copies(warehouse)) == 2
+
+
+def test_a_history_that_lags_is_waited_for(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    warehouse.switch(history_lag=1.5, history_text=False)
+    warehouse.fault("drop_after", pattern=COPY)
+    hoist.start(migrate=LONG).ctl("enqueue", "sales", "--wait")
+    assert_migrated(warehouse, hoist)
+    assert len(warehouse.writes(COPY)) == 1
+
+
+def test_the_history_is_searched_by_the_warehouses_clock(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    warehouse.advance(days=-3)
+    warehouse.fault("drop_after", pattern=COPY)
+    hoist.start(migrate=LONG).ctl("enqueue", "sales", "--wait")
+    assert len(warehouse.writes(COPY)) == 1
+
+
+def test_a_late_twin_within_the_settle_time_is_adopted(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    hoist.start(migrate=LONG)
+    with warehouse.fault("late_twin", pattern=COPY) as twin:
+        hoist.ctl("enqueue", "sales")
+        twin.wait()
+        wait_for_search(warehouse, len(warehouse.requests("history")))
+        assert not warehouse.writes(COPY)
+    assert_migrated(warehouse, hoist)
+    assert len(warehouse.writes(COPY)) == 1
+
+
+def test_a_very_late_twin_overwrites_nothing_and_is_swept(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    warehouse.switch(history=False)
+    with warehouse.fault("late_twin", pattern=COPY):
+        hoist.start(migrate=SHORT).ctl("enqueue", "sales", "--wait")
+        target = warehouse.table("main.sales.orders")
+    wait_until(lambda: len(warehouse.writes(COPY)) == 2, "the twin")
+    warehouse.wait_idle()
+    hoist.restart()
+    assert_migrated(warehouse, hoist)
+    assert warehouse.table("main.sales.orders") == target
+
+
+@pytest.mark.parametrize(
+    "switches",
+    [{"history": False}, {"history_tags": False, "history_text": False}],
+    ids=["forbidden", "blank"],
+)
+def test_without_a_history_a_write_is_judged_by_its_effect(warehouse, hoist, switches):
+    warehouse.seed("sales.orders")
+    warehouse.switch(**switches)
+    warehouse.fault("drop_after", pattern=PUBLISH)
+    hoist.start(migrate=SHORT).ctl("enqueue", "sales", "--wait")
+    assert_migrated(warehouse, hoist)
+    assert len(warehouse.writes(PUBLISH)) == len(warehouse.writes(COPY)) == 1
+
+
+def test_without_a_history_an_unsafe_write_is_not_resent(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    hoist.start(migrate=SHORT).ctl("enqueue", "sales", "--wait")
+    warehouse.switch(history=False)
+    hoist.restart()
+    warehouse.sql("INSERT INTO sales.orders SELECT * FROM sales.orders")
+    fault = warehouse.fault("drop_before", pattern="OR REPLACE|INSERT OVERWRITE", times=None)
+    reply = hoist.ctl("refresh", "sales", "--wait", code=1)
+    assert "OUTCOME_UNKNOWN" in reply.text and fault.hits == 1
+
+
+def test_a_forgotten_id_is_followed_through_the_history(warehouse, hoist):
+    warehouse.seed("sales.orders", bytes=LARGE)
+    forget = warehouse.fault("forget", "poll", COPY)
+    hoist.start(migrate=SHORT)
+    with warehouse.hold(COPY):
+        hoist.ctl("enqueue", "sales")
+        forget.wait()
+        stays(lambda: len(warehouse.writes(COPY)) == 1, "the copy was not resent", seconds=1)
+    assert_migrated(warehouse, hoist)
+    assert len(warehouse.writes(COPY)) == 1
+
+
+def test_a_hung_poll_blocks_nothing_and_an_expired_id_is_settled(warehouse, hoist):
+    warehouse.seed({"name": "sales.orders", "bytes": LARGE}, "sales.small")
+    hang = warehouse.fault("hang", "poll", f"{COPY}.*orders", times=None)
+    hoist.start(migrate=SHORT).ctl("enqueue", "sales")
+    hang.wait()
+    hoist.wait_for("sales.small", state="done")
+    assert hoist.table("sales.orders")["state"] == "running"
+    hoist.kill()
+    hang.release()
+    warehouse.advance(13 * 3600)
+    hoist.start()
+    assert_migrated(warehouse, hoist)
+    assert len(warehouse.writes(f"{COPY}.*orders")) == 1
+
+
+def test_a_check_whose_result_expired_is_made_again(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    rule = warehouse.rule("close", r"SELECT.*_hoist_", writes=False, at="end")
+    hoist.start().ctl("enqueue", "sales", "--wait")
+    assert_migrated(warehouse, hoist)
+    assert rule.hits == 1 and len(copies(warehouse)) == 1
+
+
+def test_reading_a_result_may_close_its_statement(warehouse, hoist):
+    warehouse.seed("sales.orders", bytes=LARGE)
+    warehouse.switch(close_after_fetch=True, chunk_rows=2, sql_state=False)
+    hoist.start().ctl("enqueue", "sales", "--wait")
+    assert_migrated(warehouse, hoist)
