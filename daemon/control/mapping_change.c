@@ -29,7 +29,7 @@ struct MappingChange {
 MappingChange *mapping_change_new(MappingFile *file, const MappingRequest *request)
 {
     MappingChange *change = g_new0(MappingChange, 1);
-    change->file = file;
+    change->file = g_rc_box_acquire(file);
     change->goal = request->goal;
     change->name = g_strdup(request->name ? request->name : file->path);
     change->version = g_strdup(request->version);
@@ -49,6 +49,7 @@ void mapping_change_free(MappingChange *change)
     g_clear_pointer(&change->text, g_bytes_unref);
     if (change->file->holder == change)
         change->file->holder = NULL;
+    g_rc_box_release(change->file);
     mapping_free(change->current);
     mapping_free(change->written);
     mapping_free(change->proposed);
@@ -218,7 +219,7 @@ static Slice replace_file(MappingChange *change, GError **error)
     if (!expected || !text_equal(stamp, change->stamp))
         return done_if(
             error_set(error, CODE_MAPPING_CHANGED, "%s was edited after it was loaded", path));
-    if (!file_writer_commit(change->draft, change->imports, error))
+    if (!file_writer_commit(change->draft, change->imports && found, error))
         return SLICE_FAILED;
     /* In the same slice, so that the file and the mapping in force never differ. */
     text_take(&stamp, file_stamp(path));

@@ -145,7 +145,7 @@ bool file_writer_commit(FileWriter *writer, bool keep_previous, GError **error)
     g_autofree char *previous = g_strconcat(writer->path, ".previous", NULL);
     if (keep_previous) {
         unlink(previous);
-        if (link(writer->path, previous) != 0 && errno != ENOENT)
+        if (link(writer->path, previous) != 0)
             return fail(error, "keep the old mapping as", previous);
     }
     if (rename(writer->draft, writer->path) != 0)

@@ -108,7 +108,7 @@ MappingFile *mapping_file_open(Engine *engine, GError **error)
     g_autoptr(Mapping) mapping = mapping_load(path, error);
     if (!mapping)
         return NULL;
-    MappingFile *file = g_new0(MappingFile, 1);
+    MappingFile *file = g_rc_box_new0(MappingFile);
     file->engine = engine;
     file->creation = evtimer_new(engine_base(engine), create_when_possible, file);
     evtimer_add(file->creation, &next_turn);
@@ -128,5 +128,5 @@ void mapping_file_free(MappingFile *file)
     g_free(file->path);
     g_free(file->version);
     g_free(file->stamp);
-    g_free(file);
+    g_rc_box_release(file); /* a command's change may be freed later */
 }

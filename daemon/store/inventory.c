@@ -19,12 +19,6 @@ cJSON *store_placement(Store *store, const char *database, const char *name)
     return db_row(store, PLACEMENTS "WHERE database = ? AND name = ?", "ss", database, name);
 }
 
-cJSON *store_database_names(Store *store, const char *after, int limit)
-{
-    return db_rows(store, "SELECT name FROM source_databases WHERE name > ? ORDER BY name LIMIT ?",
-                   "sd", after, limit);
-}
-
 DatabaseKnowledge store_database_knowledge(Store *store, const char *name)
 {
     return db_int(store, "SELECT listed_at IS NOT NULL FROM source_databases WHERE name = ?", "s",

@@ -10,9 +10,6 @@ cJSON *store_placements(Store *store, int64_t after_id, int limit);
 /* One of them; NULL if there is none. */
 cJSON *store_placement(Store *store, const char *database, const char *name);
 
-/* A page of {name}, in order. */
-cJSON *store_database_names(Store *store, const char *after, int limit);
-
 typedef enum { DATABASE_UNKNOWN = -1, DATABASE_SEEN, DATABASE_LISTED } DatabaseKnowledge;
 
 DatabaseKnowledge store_database_knowledge(Store *store, const char *name);

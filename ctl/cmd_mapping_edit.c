@@ -1,0 +1,169 @@
+/* Checking and changing the mapping. */
+#include <sys/stat.h>
+
+#include "ctl/command.h"
+#include "ctl/output.h"
+
+enum { MAX_BYTES = 128000000, MOVES_SHOWN = 20 };
+
+/* Prints up to `limit` of a result's `list`, and says how many of `count` that leaves. */
+static void print_findings(const cJSON *result, const char *list, const char *count,
+                           const char *label, int limit)
+{
+    int shown = 0;
+    const cJSON *finding;
+    cJSON_ArrayForEach (finding, json_get(result, list)) {
+        if (shown == limit)
+            break;
+        shown++;
+        int line = (int)json_int(finding, "line", 0);
+        if (!label)
+            say("  %s", json_text(finding, "message"));
+        else if (line)
+            say("%s, line %d: %s", label, line, json_text(finding, "message"));
+        else
+            say("%s: %s", label, json_text(finding, "message"));
+    }
+    if (json_int(result, count, 0) > shown)
+        say("  and %d more", (int)json_int(result, count, 0) - shown);
+}
+
+static void print_review(const cJSON *result, const char *moving)
+{
+    print_findings(result, "errors", "error_count", "Error", G_MAXINT);
+    print_findings(result, "warnings", "warning_count", "Warning", G_MAXINT);
+    int64_t moves = json_int(result, "move_count", 0);
+    if (!moves || json_int(result, "error_count", 0))
+        return;
+    g_autofree char *objects = count_format(moves, "object");
+    say("%s %s:", moving, objects);
+    print_findings(result, "moves", "move_count", NULL, MOVES_SHOWN);
+}
+
+static bool attach_file(Invocation *call, const char *path, GError **error)
+{
+    struct stat info;
+    if (stat(path, &info) == 0 && info.st_size > MAX_BYTES)
+        return error_set(error, CODE_BAD_INPUT, "%s is larger than a mapping may be, 128 MB", path);
+    g_autofree char *data = NULL;
+    size_t size;
+    g_autoptr(GError) cause = NULL;
+    if (!g_file_get_contents(text_equal(path, "-") ? "/dev/stdin" : path, &data, &size, &cause))
+        return error_set(error, CODE_USAGE, "%s", cause->message);
+    g_autofree char *id = client_upload(call->client, data, size, error);
+    g_autofree char *name = g_filename_display_name(path);
+    json_set_text(call->args, "upload", id);
+    json_set_text(call->args, "name", name);
+    return id != NULL;
+}
+
+static char *count_entries(const cJSON *result)
+{
+    return count_format(json_int(result, "entries", 0), "line");
+}
+
+static ExitCode run_check(Invocation *call)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) result = NULL;
+    if (!call->count || attach_file(call, call->words[0], &error))
+        result = client_call(call->client, "mapping_check", call->args, &error);
+    if (!result)
+        return command_fail(call, error);
+    int64_t errors = json_int(result, "error_count", 0);
+    if (call->json) {
+        print_json(result);
+    } else {
+        g_autofree char *size = errors ? count_format(errors, "error") : count_entries(result);
+        g_autofree char *warnings = count_format(json_int(result, "warning_count", 0), "warning");
+        print_review(result, "It would redirect");
+        say("%s %s: %s, %s.", json_text(result, "name"), errors ? "would be refused" : "is good",
+            size, warnings);
+    }
+    return errors ? EXIT_USAGE : EXIT_OK;
+}
+
+const Command cmd_mapping_check = {
+    .name = "mapping check",
+    .usage = "[FILE]",
+    .summary = "Find bad lines, collisions and names that match nothing",
+    .details = "With no FILE it checks the daemon's own file, as it is on disk. Nothing changes.",
+    .group = GROUP_MAPPING,
+    .max_words = 1,
+    .run = run_check,
+};
+
+static void print_imported(const cJSON *result)
+{
+    g_autofree char *entries = count_entries(result);
+    print_review(result, "Redirected");
+    say("Imported %s%s. The mapping has %s.", json_text(result, "name"),
+        text_equal(json_text(result, "format"), "ucx") ? ", reduced to overrides" : "", entries);
+}
+
+static ExitCode run_import(Invocation *call)
+{
+    g_autoptr(GError) error = NULL;
+    if (!attach_file(call, call->words[0], &error))
+        return command_fail(call, error);
+    return command_show(call, "mapping_import", print_imported);
+}
+
+const Command cmd_mapping_import = {
+    .name = "mapping import",
+    .usage = "FILE",
+    .summary = "Replace the mapping with a file, Hoist's or UCX's",
+    .details = "The old file is kept beside the new one, with .previous after its name.",
+    .group = GROUP_MAPPING,
+    .min_words = 1,
+    .max_words = 1,
+    .run = run_import,
+};
+
+static void print_edited(const cJSON *result)
+{
+    const cJSON *row = cJSON_GetArrayItem(json_get(result, "targets"), 0);
+    print_review(result, "Redirected");
+    if (json_flag(row, "skipped"))
+        say("%s is skipped.", json_text(row, "element"));
+    else
+        say("%s goes to %s.", json_text(row, "element"), json_text(row, "target"));
+}
+
+/* With no target, it removes the line. */
+static ExitCode run_edit(Invocation *call)
+{
+    for (int i = 0; i < call->count; i++)
+        if (!g_utf8_validate(call->words[i], -1, NULL))
+            return command_refuse(call, CODE_USAGE, "names must be UTF-8 text");
+    cJSON *change = json_append_object(json_array_at(call->args, "changes"));
+    json_set_text(change, "element", call->words[0]);
+    json_set_text(change, "target", call->count > 1 ? call->words[1] : NULL);
+    if (json_get(call->args, "notes"))
+        json_set(change, "notes", cJSON_DetachItemFromObject(call->args, "notes"));
+    json_append_text(json_array_at(call->args, "elements"), call->words[0]);
+    return command_show(call, "mapping_edit", print_edited);
+}
+
+const Command cmd_mapping_set = {
+    .name = "mapping set",
+    .usage = "ELEMENT TARGET",
+    .summary = "Send a database or a table somewhere else, or skip it",
+    .details = "ELEMENT is '<Root>', db or db.table. TARGET is '<Skip>', catalog, catalog.schema "
+               "or catalog.schema.table.",
+    .group = GROUP_MAPPING,
+    .min_words = 2,
+    .max_words = 2,
+    .options = OPTIONS({"notes", "TEXT", "Replace the line's notes"}),
+    .run = run_edit,
+};
+
+const Command cmd_mapping_unset = {
+    .name = "mapping unset",
+    .usage = "ELEMENT",
+    .summary = "Remove a line, so that the more general one decides",
+    .group = GROUP_MAPPING,
+    .min_words = 1,
+    .max_words = 1,
+    .run = run_edit,
+};

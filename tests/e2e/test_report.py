@@ -1,0 +1,45 @@
+"""The audit record."""
+
+import csv
+import io
+import json
+
+HOSTILE = '=HYPERLINK("x") <script>alert(1)</script> \x1b[2J'
+
+
+def test_each_format_holds_the_proof_and_keeps_text_as_text(warehouse, hoist):
+    warehouse.seed({"name": "sales.orders", "format": "delta"}, "sales.bad", "hr.people", rows=7)
+    warehouse.fail(r"CREATE TABLE.*`bad`", HOSTILE)
+    hoist.start()
+    hoist.ctl("enqueue", "sales", "--wait", code=1)
+
+    report = hoist.json("report", "sales")
+    assert report["states"] == {"done": 1, "failed": 1}
+    assert report["workspace_id"] == "1234567890"
+    bad, orders = report["objects"]
+    assert orders["source"] == "hive_metastore.sales.orders"
+    assert (orders["target"], orders["strategy"]) == ("main.sales.orders", "clone")
+    assert orders["source_rows"] == orders["target_rows"] == 7
+    for key in ("checksum", "source_version", "target_version", "requested_by", "verified_at"):
+        assert orders[key] is not None, key
+    assert "<script>" in bad["error"]
+
+    text = hoist.ctl("report", "sales").out
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert rows[1]["checksum"].lstrip("'") == orders["checksum"] and rows[1]["source_rows"] == "7"
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
+    assert "HYPERLINK" in rows[0]["error"] and "\x1b" not in text
+
+    hoist.ctl("report", "--output", "audit.html")
+    page = (hoist.directory / "audit.html").read_text()
+    assert orders["checksum"] in page and "&lt;script&gt;" in page
+    assert "<script" not in page and "src=" not in page and "href=" not in page
+
+
+def test_an_empty_store_and_bad_usage(hoist):
+    hoist.start()
+    assert hoist.ctl("report").out.startswith("source,target,")
+    hoist.ctl("report", "--output", "audit.json")
+    assert json.loads((hoist.directory / "audit.json").read_text())["objects"] == []
+    hoist.ctl("report", "--csv", "--html", code=2)
+    hoist.ctl("report", "nothing", code=2)
