@@ -14,7 +14,8 @@ CTL_PACKAGES := $(COMMON_PACKAGES) smartcols
 pkg = $(shell pkg-config $(1) 2>/dev/null)
 
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-FLAGS_release := -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+FLAGS_release := -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fPIE
+LINK_release := -pie -Wl,-z,relro,-z,now
 FLAGS_asan := -O1 -g $(SANITIZE) -DHOIST_CRASH_POINTS
 FLAGS_fuzz := -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link
 FLAGS_coverage := -O0 -g --coverage -DHOIST_CRASH_POINTS
@@ -28,7 +29,7 @@ SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DHOIST_VERSION='"$(VERSION)"' -I. -I$(G
 	$(patsubst -I%,-isystem %,$(call pkg,--cflags $(DAEMON_PACKAGES) $(CTL_PACKAGES)))
 DAEMON_LIBS = $(call pkg,--libs $(DAEMON_PACKAGES)) -lcsv -lm
 CTL_LIBS = $(call pkg,--libs $(CTL_PACKAGES)) -lm
-LINK = $(CC) $(FLAGS_$(VARIANT)) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@
+LINK = $(CC) $(FLAGS_$(VARIANT)) $(LINK_$(VARIANT)) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@
 
 sources = $(sort $(shell find $(1) -name '*.c' ! -name main.c))
 objects = $(patsubst %.c,$(OUT)/obj/%.o,$(1))

@@ -8,6 +8,7 @@
 #include "daemon/base/log.h"
 #include "daemon/control/control.h"
 #include "daemon/control/mapping_file.h"
+#include "daemon/engine/mirror.h"
 #include "daemon/service.h"
 
 enum { EXIT_GRACE_SECONDS = 3 };
@@ -22,6 +23,7 @@ typedef struct {
     Warehouse *warehouse;
     Engine *engine;
     MappingFile *mapping;
+    Mirror *mirror;
     Control *control;
     Service *service;
     GQueue reloads; /* those that wait for the mapping */
@@ -118,6 +120,7 @@ static int start(Daemon *daemon, const char *config_path, GError **error)
     daemon->engine = engine_new(daemon->base, daemon->store, daemon->warehouse, settings);
     if (!(daemon->mapping = mapping_file_open(daemon->engine, error)))
         return EXIT_SETTINGS;
+    daemon->mirror = mirror_new(daemon->engine);
     daemon->control = control_new(daemon->engine, start_reload, daemon);
     if (!control_listen(daemon->control, settings->socket, inherited_socket, error))
         return EXIT_FAILURE;
@@ -140,6 +143,7 @@ static void stop(Daemon *daemon)
     while (daemon->reloads.length)
         end_reload(g_queue_peek_head(&daemon->reloads), NULL, stopping);
     g_clear_pointer(&daemon->control, control_free);
+    g_clear_pointer(&daemon->mirror, mirror_free);
     g_clear_pointer(&daemon->mapping, mapping_file_free);
     g_clear_pointer(&daemon->engine, engine_free);
     g_clear_pointer(&daemon->store, store_close);

@@ -17,5 +17,3 @@ typedef struct {
 } InitOptions;
 
 int init_run(const char *config_path, const InitOptions *options);
-
-int check_run(const char *config_path);

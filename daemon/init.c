@@ -2,16 +2,12 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/text.h"
-#include "common/units.h"
 #include "daemon/daemon.h"
 #include "daemon/plan/mapping.h"
-#include "daemon/warehouse/warehouse.h"
-
-enum { SIGN_IN_WAIT = 15 * SECOND };
+#include "daemon/warehouse/blocking.h"
 
 static bool create_file(const char *path, const char *text, int folder_mode, GError **error)
 {
@@ -70,26 +66,13 @@ static Settings *make_settings(const char *path, const InitOptions *options, GEr
     return settings;
 }
 
-static void on_change(void *base)
+static char *ask_workspace_id(const Settings *settings, GError **error)
 {
-    event_base_loopbreak(base);
-}
-
-static char *ask_workspace_id(struct event_base *base, const Settings *settings, GError **error)
-{
-    Warehouse *warehouse = warehouse_new(base, settings, error);
+    Warehouse *warehouse = warehouse_open(settings, error);
     if (!warehouse)
         return NULL;
-    warehouse_watch(warehouse, on_change, base);
-    event_base_loopexit(base, &(struct timeval){.tv_sec = SIGN_IN_WAIT / SECOND});
-    Code code = CODE_SYSTEM;
-    while (!warehouse_ready(warehouse) && !warehouse_trouble(warehouse, &code) &&
-           !event_base_got_exit(base))
-        event_base_dispatch(base);
-    char *id = g_strdup(warehouse_workspace_id(warehouse));
-    const char *trouble = warehouse_trouble(warehouse, &code);
-    if (!id)
-        error_set(error, code, "%s", trouble ? trouble : "the workspace does not answer");
+    char *id =
+        warehouse_connect(warehouse, error) ? g_strdup(warehouse_workspace_id(warehouse)) : NULL;
     warehouse_free(warehouse);
     return id;
 }
@@ -101,10 +84,8 @@ static bool make_mapping(const Settings *settings, GError **error)
         printf("Kept  %s\n", settings->mapping);
         return true;
     }
-    struct event_base *base = event_base_new();
     g_autoptr(GError) trouble = NULL;
-    g_autofree char *id = ask_workspace_id(base, settings, &trouble);
-    event_base_free(base);
+    g_autofree char *id = ask_workspace_id(settings, &trouble);
     if (!id) {
         g_autofree char *why = text_printable(trouble->message);
         printf("Could not sign in yet: %s\nhoistd writes %s once it can.\n", why,

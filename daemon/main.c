@@ -6,6 +6,7 @@
 
 #include "common/text.h"
 #include "daemon/base/log.h"
+#include "daemon/check.h"
 #include "daemon/daemon.h"
 #include "daemon/engine/engine.h"
 
