@@ -10,6 +10,7 @@
 #include "daemon/control/mapping_file.h"
 #include "daemon/engine/mirror.h"
 #include "daemon/service.h"
+#include "daemon/web/web.h"
 
 enum { EXIT_GRACE_SECONDS = 3 };
 
@@ -25,6 +26,7 @@ typedef struct {
     MappingFile *mapping;
     Mirror *mirror;
     Control *control;
+    Web *web;
     Service *service;
     GQueue reloads; /* those that wait for the mapping */
 } Daemon;
@@ -63,7 +65,7 @@ static void end_reload(void *data, const cJSON *findings, const GError *error)
     }
     service_ready(daemon->service);
     if (reload->done)
-        reload->done(error, reload->data);
+        reload->done(error, (const char *const *)reload->needs_restart, reload->data);
     settings_free(reload->settings);
     g_strfreev(reload->needs_restart);
     g_free(reload);
@@ -124,6 +126,8 @@ static int start(Daemon *daemon, const char *config_path, GError **error)
     daemon->control = control_new(daemon->engine, start_reload, daemon);
     if (!control_listen(daemon->control, settings->socket, inherited_socket, error))
         return EXIT_FAILURE;
+    if (settings->listen && !(daemon->web = web_start(daemon->control, error)))
+        return error_code(*error) == CODE_BAD_INPUT ? EXIT_SETTINGS : EXIT_FAILURE;
     daemon->service = service_new(daemon->control);
     log_info("hoistd " HOIST_VERSION " is ready on %s, with its store in %s",
              inherited_socket < 0 ? settings->socket : "systemd's socket", settings->state_dir);
@@ -142,6 +146,7 @@ static void stop(Daemon *daemon)
     g_autoptr(GError) stopping = g_error_new(HOIST_ERROR, CODE_NO_DAEMON, "hoistd is stopping");
     while (daemon->reloads.length)
         end_reload(g_queue_peek_head(&daemon->reloads), NULL, stopping);
+    g_clear_pointer(&daemon->web, web_free);
     g_clear_pointer(&daemon->control, control_free);
     g_clear_pointer(&daemon->mirror, mirror_free);
     g_clear_pointer(&daemon->mapping, mapping_file_free);
