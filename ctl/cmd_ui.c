@@ -13,8 +13,8 @@ static ExitCode run(Invocation *call)
 {
     const char *expires = json_text(call->args, "expires");
     if (expires) {
-        int64_t lifetime = duration_parse(expires);
-        if (lifetime < 0)
+        int64_t lifetime = 0;
+        if (!duration_parse(expires, &lifetime))
             return command_refuse(call, CODE_USAGE, "--expires takes a duration, such as 30m");
         json_set_int(call->args, "seconds", lifetime / SECOND);
     }

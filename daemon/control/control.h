@@ -85,6 +85,9 @@ typedef void (*Replied)(const cJSON *reply, void *data);
 Call *control_call(Control *control, const char *command, cJSON *args, const char *user,
                    Replied replied, void *data);
 
+/* The same reply, for a request that reached no handler. */
+cJSON *reply_failure(const GError *error);
+
 /* The caller has gone: `replied` will not be called. */
 void call_abandon(Call *call);
 

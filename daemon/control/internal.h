@@ -24,7 +24,6 @@ bool files_offer_text(Control *control, const char *user, const char *text, cJSO
 
 /* control.c */
 Files *control_files(const Control *control);
-cJSON *reply_failure(const GError *error);
 const char *call_command(const Call *call);
 void call_keep_fd(Call *call, int fd); /* until the call ends */
 

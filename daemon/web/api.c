@@ -56,7 +56,7 @@ static cJSON *body_args(struct evbuffer *body, GError **error)
         return cJSON_CreateObject();
     g_autofree char *text = g_malloc0(length + 1);
     evbuffer_copyout(body, text, length);
-    return request_line_parse(text, length, error);
+    return json_parse(text, length, error);
 }
 
 static void pass_on(struct evhttp_request *request, const cJSON *reply, void *data)
