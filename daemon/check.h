@@ -1,5 +1,5 @@
-/* `hoistd --check`: the settings, the mapping, the credentials, the warehouse and the rights. */
+/* `hoistd --check`. It changes nothing, here or in the workspace, and may run beside the daemon. */
 #pragma once
 
-/* Returns the exit code. */
+/* Prints a line for each thing checked, and the mend for each fault. Returns the exit code. */
 int check_run(const char *config_path);

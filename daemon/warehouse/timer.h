@@ -8,7 +8,8 @@
 static inline void timer_set(struct event *timer, int64_t delay)
 {
     delay = MAX(delay, 0);
-    evtimer_add(timer, &(struct timeval){delay / 1000, delay % 1000 * 1000});
+    struct timeval wait = {delay / 1000, delay % 1000 * 1000};
+    evtimer_add(timer, &wait);
 }
 
 /* Doubles from a quarter of a second up to half a minute, less up to a half at random. */
