@@ -64,6 +64,16 @@ class Trial:
             found = {name: rows[name][column] for name in expected}
             assert found == expected, f"{column} is {found}: {[rows[n]['error'] for n in expected]}"
 
+    def query(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        """Reads the store, which can turn a reader away while a new daemon recovers it."""
+
+        def attempt() -> list[list[dict[str, Any]]]:
+            with contextlib.suppress(sqlite3.OperationalError):
+                return [self.hoist.query(sql, *parameters)]
+            return []
+
+        return wait_until(attempt, f"the store to answer {sql}")[0]
+
     def restart(self) -> None:
         """Kills the daemon, and returns once the next one has nothing to do."""
         wait_until(self.kill, "a daemon to kill")
@@ -73,7 +83,7 @@ class Trial:
         def is_quiet() -> bool:
             soon = time.monotonic() * 1000 + 60_000
             # The daemon commits before it answers, and so after whatever it queued at its start.
-            return self._is_up() and not self._query(BUSY_TASKS, soon) and self._is_up()
+            return self._is_up() and not self.query(BUSY_TASKS, soon) and self._is_up()
 
         wait_until(is_quiet, "the daemon to run out of work", COMMAND_SECONDS)
 
@@ -147,18 +157,8 @@ class Trial:
     def _check_supervisor(self) -> None:
         assert self._supervisor and self._supervisor.is_alive(), "hoistd ended by itself"
 
-    def _query(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
-        """A reader can be turned away while a new daemon recovers the store."""
-
-        def attempt() -> list[list[dict[str, Any]]]:
-            with contextlib.suppress(sqlite3.OperationalError):
-                return [self.hoist.query(sql, *parameters)]
-            return []
-
-        return wait_until(attempt, f"the store to answer {sql}")[0]
-
     def _last_request(self) -> int:
-        return int(self._query("SELECT coalesce(max(id), 0) AS id FROM requests")[0]["id"])
+        return int(self.query("SELECT coalesce(max(id), 0) AS id FROM requests")[0]["id"])
 
     def _spawn(self) -> None:
         points = ",".join(sorted(self.crash_points))

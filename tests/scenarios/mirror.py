@@ -13,7 +13,7 @@ def mirrored_status(trial):
     trial.warehouse.seed("sales.orders")
     trial.configure(daemon={"status_schema": "main.status"})
     trial.ctl("enqueue", "sales", "--wait")
-    wait_until(lambda: trial._query(CAUGHT_UP), "the mirror to catch up", timeout=300)
+    wait_until(lambda: trial.query(CAUGHT_UP), "the mirror to catch up", timeout=300)
     trial.wait_quiet()
     merges = [each for each in trial.warehouse.writes(MERGE) if each.wrote]
     assert any('"state":"done"' in each.text and '"activity":null' in each.text for each in merges)
