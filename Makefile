@@ -2,11 +2,12 @@
 
 VERSION := 0.1.0
 
-# release: what is installed. asan: what the tests run. fuzz: libFuzzer targets.
+# release: what is installed. asan: what the tests run. fuzz: libFuzzer targets. coverage: gcov.
 VARIANT ?= release
 OUT := $(if $(filter release,$(VARIANT)),build,build/$(VARIANT))
 GEN := build/gen
 CORES := $(shell nproc 2>/dev/null || echo 1)
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
 
 COMMON_PACKAGES := glib-2.0 libcjson
 DAEMON_PACKAGES := $(COMMON_PACKAGES) libevent libcurl sqlite3 libsystemd inih
@@ -23,8 +24,9 @@ ifeq ($(VARIANT),fuzz)
 CC := clang
 endif
 
+# A newer compiler's new warning must not stop a user's build.
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
-	-Wno-unused-parameter -Wno-missing-field-initializers -Werror
+	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(filter release,$(VARIANT)),,-Werror)
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DHOIST_VERSION='"$(VERSION)"' -I. -I$(GEN) \
 	$(patsubst -I%,-isystem %,$(call pkg,--cflags $(DAEMON_PACKAGES) $(CTL_PACKAGES)))
 DAEMON_LIBS = $(call pkg,--libs $(DAEMON_PACKAGES)) -lcsv -lm
@@ -45,7 +47,7 @@ ARCHIVES := $(OUT)/libdaemon.a $(OUT)/libctl.a $(OUT)/libcommon.a
 
 all: ## Build hoistd and hoistctl
 	@scripts/need build
-	@$(MAKE) --no-print-directory binaries
+	@$(MAKE) --no-print-directory $(JOBS) binaries
 
 binaries: $(OUT)/hoistd $(OUT)/hoistctl
 test-binaries: binaries $(UNIT_TESTS) $(TEST_TOOLS)
@@ -53,7 +55,7 @@ fuzzers: $(FUZZERS)
 
 asan: ## Build the programs and unit tests with sanitizers, into build/asan
 	@scripts/need build
-	@$(MAKE) --no-print-directory VARIANT=asan test-binaries
+	@$(MAKE) --no-print-directory $(JOBS) VARIANT=asan test-binaries
 
 $(OUT)/hoistd: $(OUT)/obj/daemon/main.o $(OUT)/libdaemon.a $(OUT)/libcommon.a
 	$(LINK) $^ $(DAEMON_LIBS)
@@ -84,6 +86,7 @@ generated:
 $(GEN)/%.inc: generated ;
 
 $(GEN)/flags: Makefile
+	@pkg-config --print-errors --exists $(DAEMON_PACKAGES) $(CTL_PACKAGES)
 	@mkdir -p $(@D)
 	@printf '%s\n' $(subst ",\",$(SOURCE_FLAGS)) > $@
 

@@ -14,9 +14,11 @@ lint: ## Run every linter and type checker
 	venv=$$(scripts/venv) && $$venv/bin/ruff format --check . && $$venv/bin/ruff check . && $$venv/bin/mypy
 	@$(MAKE) --no-print-directory tidy
 
-tidy: $(GEN)/flags generated
+# With its usual budget of 225,000 nodes a function, the analyser takes up to six times as long.
+tidy: generated
 	@printf '%s\n' $(FILES) | xargs -P $(CORES) -I{} clang-tidy --quiet {} -- \
-		$(SOURCE_FLAGS) -DHOIST_CRASH_POINTS -fno-caret-diagnostics
+		$(SOURCE_FLAGS) -DHOIST_CRASH_POINTS -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=20000
 
 format: ## Format the C and Python code
 	clang-format -i $(C_FILES)
