@@ -12,8 +12,9 @@ static void append_collection(GString *sql, const char *value, const Type *type,
 {
     bool map = type->kind == TYPE_MAP;
     g_autofree char *item = sql_format("e%i", (int64_t)depth);
-    sql_append(sql, map ? ", size(%s), array_sort(transform(map_entries(%s), %s -> xxhash64("
-                        : ", size(%s), transform(%s, %s -> xxhash64(",
+    sql_append(sql,
+               map ? ", size(%s), array_sort(transform(map_entries(%s), %s -> xxhash64("
+                   : ", size(%s), transform(%s, %s -> xxhash64(",
                value, value, item);
     for (guint i = 0; i < type->parts->len; i++) {
         g_autofree char *part = g_strconcat(item, !map ? "" : i ? ".value" : ".key", NULL);

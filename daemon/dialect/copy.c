@@ -135,7 +135,8 @@ char *copy_layout_differences(const Facts *source, const Facts *made)
     g_autofree char *theirs = sql_format("%C", made->partitions);
     if (text_same(ours, theirs))
         return NULL;
-    return g_strdup_printf("the source is partitioned by (%s) but the target by (%s)", ours, theirs);
+    return g_strdup_printf("the source is partitioned by (%s) but the target by (%s)", ours,
+                           theirs);
 }
 
 static void add_repair(cJSON *repairs, char *what, char *sql)
@@ -154,13 +155,13 @@ static void repair_columns(cJSON *repairs, const Copy *copy, const Facts *made)
         const char *name = json_text(ours, "name"), *comment = json_text(ours, "comment");
         const char *value = json_text(ours, "default");
         if (!text_equal(comment, json_text(theirs, "comment")))
-            add_repair(repairs, sql_format("the comment on %N", name),
-                       sql_format("ALTER TABLE %T ALTER COLUMN %N COMMENT %L", copy->to, name,
-                                  comment));
+            add_repair(
+                repairs, sql_format("the comment on %N", name),
+                sql_format("ALTER TABLE %T ALTER COLUMN %N COMMENT %L", copy->to, name, comment));
         if (value && !text_equal(value, json_text(theirs, "default")))
-            add_repair(repairs, sql_format("the default of %N", name),
-                       sql_format("ALTER TABLE %T ALTER COLUMN %N SET DEFAULT %s", copy->to, name,
-                                  value));
+            add_repair(
+                repairs, sql_format("the default of %N", name),
+                sql_format("ALTER TABLE %T ALTER COLUMN %N SET DEFAULT %s", copy->to, name, value));
     }
 }
 
@@ -190,7 +191,8 @@ static void repair_constraints(cJSON *repairs, const Copy *copy, const Facts *ma
     static const char prefix[] = "delta.constraints.";
     const cJSON *property;
     cJSON_ArrayForEach (property, copy->facts->properties) {
-        if (!text_starts(property->string, prefix) || json_get(made->properties, property->string) ||
+        if (!text_starts(property->string, prefix) ||
+            json_get(made->properties, property->string) ||
             !text_equal(copy->facts->provider, "delta"))
             continue;
         const char *name = property->string + strlen(prefix);

@@ -11,10 +11,8 @@ static const struct {
     const char *heading;
     Section section;
 } sections[] = {
-    {"# Partition Information", IN_PARTITIONS},
-    {"# Partitioning", IN_PARTITIONS},
-    {"# Detailed Table Information", IN_DETAILS},
-    {"# Detailed View Information", IN_DETAILS},
+    {"# Partition Information", IN_PARTITIONS},   {"# Partitioning", IN_PARTITIONS},
+    {"# Detailed Table Information", IN_DETAILS}, {"# Detailed View Information", IN_DETAILS},
     {"# Column Default Values", IN_DEFAULTS},
 };
 

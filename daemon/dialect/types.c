@@ -37,9 +37,9 @@ static size_t plain_length(const char *text)
 static bool starts_type(const char *text)
 {
     static const char *const words[] = {
-        "array<", "map<",     "struct<",   "bigint",    "binary",   "boolean", "char(",
-        "date",   "decimal",  "double",    "float",     "geo",      "int",     "smallint",
-        "string", "time",     "tinyint",   "varchar(",  "variant",  "void",    NULL,
+        "array<", "map<",    "struct<", "bigint",   "binary",  "boolean", "char(",
+        "date",   "decimal", "double",  "float",    "geo",     "int",     "smallint",
+        "string", "time",    "tinyint", "varchar(", "variant", "void",    NULL,
     };
     text += strspn(text, " ");
     return text_any(text, text_starts, words) && text[plain_length(text)] != ':';
@@ -94,7 +94,8 @@ static Type *parse(const char **at, int depth)
                  : take(at, "struct<") ? TYPE_STRUCT
                                        : TYPE_PLAIN;
     if (type->kind != TYPE_PLAIN)
-        return depth < TYPE_MAX_DEPTH && parse_parts(at, type, depth) ? g_steal_pointer(&type) : NULL;
+        return depth < TYPE_MAX_DEPTH && parse_parts(at, type, depth) ? g_steal_pointer(&type)
+                                                                      : NULL;
 
     size_t length = plain_length(*at);
     type->name = g_strchomp(g_ascii_strdown(*at, (gssize)length));
@@ -135,7 +136,8 @@ static void append_relaxed(GString *sql, const Type *type)
     static const char *const openers[] = {
         [TYPE_ARRAY] = "array<", [TYPE_MAP] = "map<", [TYPE_STRUCT] = "struct<"};
     if (type->kind == TYPE_PLAIN) {
-        g_string_append(sql, type_is_bounded_text(type) || type_is_void(type) ? "string" : type->name);
+        g_string_append(sql,
+                        type_is_bounded_text(type) || type_is_void(type) ? "string" : type->name);
         return;
     }
     g_string_append(sql, openers[type->kind]);

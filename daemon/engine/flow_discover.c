@@ -122,7 +122,8 @@ static Result finish_list(Task *task, const Failure *failure)
     return RESULT_OK;
 }
 
-static const Step step_database = {"describe_database", EFFECT_READ, plan_database, absorb_database};
+static const Step step_database = {"describe_database", EFFECT_READ, plan_database,
+                                   absorb_database};
 static const Step step_tables = {"list_tables", EFFECT_READ, plan_tables, absorb_tables};
 static const Step step_views = {"list_views", EFFECT_READ, plan_views, absorb_views,
                                 .absorbs_failure = true};
@@ -212,7 +213,8 @@ static Result finish_discover(Task *task, const Failure *failure)
 }
 
 static const Step step_catalogs = {"list_catalogs", EFFECT_READ, plan_catalogs, absorb_catalogs};
-static const Step step_databases = {"list_databases", EFFECT_READ, plan_databases, absorb_databases};
+static const Step step_databases = {"list_databases", EFFECT_READ, plan_databases,
+                                    absorb_databases};
 static const Step step_gather = {"gather", EFFECT_NONE, plan_gather};
 
 const Flow flow_discover = {"discover", STEPS(&step_catalogs, &step_databases, &step_gather),

@@ -39,7 +39,8 @@ int64_t engine_request(Engine *engine, const char *command, const cJSON *args, c
         return -1;
     bool selects = json_flag(args, "all") || cJSON_GetArraySize(json_get(args, "select")) > 0;
     if (!selects && !operation->selects_all) {
-        error_set(error, CODE_USAGE, "%s needs --all, or the names of databases or tables", command);
+        error_set(error, CODE_USAGE, "%s needs --all, or the names of databases or tables",
+                  command);
         return -1;
     }
     if (operation->validate && !operation->validate(engine, args, error))
@@ -141,8 +142,9 @@ static bool check_selectors(Engine *engine, const Operation *operation, Request 
     const cJSON *database;
     cJSON_ArrayForEach (database, databases) {
         const char *name = json_text(database, "name");
-        if (selection_names(engine->selection, name, NULL) && json_int(database, "objects", 0) == 0 &&
-            json_flag(database, "listed") && !json_text(database, "error_code"))
+        if (selection_names(engine->selection, name, NULL) &&
+            json_int(database, "objects", 0) == 0 && json_flag(database, "listed") &&
+            !json_text(database, "error_code"))
             json_append_text(json_array_at(request->result, "empty_databases"), name);
     }
     const char *unused = selection_unused(engine->selection);
@@ -151,7 +153,8 @@ static bool check_selectors(Engine *engine, const Operation *operation, Request 
     g_autofree char *nearest = suggest(engine, unused);
     return error_set(error, CODE_NO_MATCH, "`%s` matches nothing%s%s%s%s", unused,
                      operation->discovers ? " in the metastore" : " that has been assessed",
-                     nearest ? "; did you mean `" : "", nearest ? nearest : "", nearest ? "`?" : "");
+                     nearest ? "; did you mean `" : "", nearest ? nearest : "",
+                     nearest ? "`?" : "");
 }
 
 static void match_object(Engine *engine, const Operation *operation, const Request *request,

@@ -1,4 +1,5 @@
-/* The one path of every step: commit the intent, send, commit the id, follow, commit the outcome. */
+/* The one path of every step: commit the intent, send, commit the id, follow, commit the outcome.
+ */
 #include "daemon/engine/internal.h"
 
 #include "daemon/base/log.h"
@@ -74,8 +75,8 @@ static void on_finished(void *data, Outcome *outcome)
     engine_poke(slot->engine);
 }
 
-static void follow(Slot *slot, Call *(*how)(Warehouse *, const Action *, const Attempt *,
-                                            CallEvents))
+static void follow(Slot *slot,
+                   Call *(*how)(Warehouse *, const Action *, const Attempt *, CallEvents))
 {
     Attempt attempt = {slot->tag, slot->statement_id, slot->sent_at,
                        slot->engine->settings->settle_time};
@@ -329,7 +330,8 @@ void runner_absorb(Engine *engine)
 
 static void cancel_in_flight(Slot *slot)
 {
-    if (slot->cancelling || slot->outcome || !store_task_cancelled(slot->engine->store, slot->task_id))
+    if (slot->cancelling || slot->outcome ||
+        !store_task_cancelled(slot->engine->store, slot->task_id))
         return;
     g_autoptr(Task) task = task_load(slot->engine, slot->task_id);
     if (!task || !task_should_stop(task))

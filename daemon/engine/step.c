@@ -25,7 +25,8 @@ Verdict run_on_cluster(Action *action, const char *language, char *command)
 
 Verdict run_program(Action *action, char *path, char *argument, char *input, int64_t timeout)
 {
-    *action = (Action){ACTION_PROGRAM, path, .body = input, .argument = argument, .timeout = timeout};
+    *action =
+        (Action){ACTION_PROGRAM, path, .body = input, .argument = argument, .timeout = timeout};
     return (Verdict){VERDICT_RUN};
 }
 

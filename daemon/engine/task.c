@@ -124,8 +124,8 @@ bool task_hold_slot(Task *task)
 void task_event(Task *task, const char *outcome, const char *detail)
 {
     const TableName *source = task->object ? &task->object->source : &(TableName){0};
-    store_event(task->store,
-                &(Event){source->schema, source->name, task->step->name, outcome, .detail = detail});
+    store_event(task->store, &(Event){source->schema, source->name, task->step->name, outcome,
+                                      .detail = detail});
 }
 
 static void tell_parent(const Task *task)

@@ -26,7 +26,8 @@ void markers_add_origin(cJSON *properties, const Object *object, const char *wor
 /* Whether a table with these properties was migrated from the object's source. */
 bool markers_name_source(const cJSON *properties, const Object *object, const char *workspace_id);
 
-/* The user's own properties: not the metastore's, Delta's or the markers, and none that is masked. */
+/* The user's own properties: not the metastore's, Delta's or the markers, and none that is masked.
+ */
 cJSON *properties_portable(const cJSON *properties);
 
 /* All that a copy of the table is given. */

@@ -75,8 +75,9 @@ static char *manual_reason(const Facts *facts)
         const char *name = json_text(column, "name"), *text = json_text(column, "type");
         g_autoptr(Type) type = type_parse(text);
         if (!type)
-            return g_strdup_printf("Hoist cannot read, and so could not verify, the type of `%s`: %s",
-                                   name, text ? text : "none");
+            return g_strdup_printf(
+                "Hoist cannot read, and so could not verify, the type of `%s`: %s", name,
+                text ? text : "none");
         if (!*name || strstr(name, "${") || strstr(text, "${"))
             return g_strdup_printf("column `%s` has a name that cannot be written in SQL", name);
     }

@@ -70,7 +70,8 @@ static char *find_void(const Object *object)
 static char *find_buckets(const Object *object)
 {
     const char *columns = json_text(object->facts.details, "Bucket Columns");
-    return columns ? g_strdup_printf("the source is bucketed by %s; the copy is not", columns) : NULL;
+    return columns ? g_strdup_printf("the source is bucketed by %s; the copy is not", columns)
+                   : NULL;
 }
 
 static char *find_unparsed(const Object *object)

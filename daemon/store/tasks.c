@@ -125,7 +125,8 @@ void store_tasks_wake_due(Store *store, int64_t now)
 {
     int64_t next = store_tasks_next_wake(store);
     if (next >= 0 && next <= now)
-        db_exec(store, "UPDATE tasks SET status = 'ready', wake_at = NULL WHERE wake_at <= ?", "i", now);
+        db_exec(store, "UPDATE tasks SET status = 'ready', wake_at = NULL WHERE wake_at <= ?", "i",
+                now);
 }
 
 void store_tasks_restart(Store *store)
