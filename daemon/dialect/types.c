@@ -45,26 +45,51 @@ static bool starts_type(const char *text)
     return text_any(text, text_starts, words) && text[plain_length(text)] != ':';
 }
 
+/* "`a``b`:"; NULL if the text is not that. */
+static char *parse_quoted_name(const char **at)
+{
+    if (**at != '`')
+        return NULL;
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (const char *c = *at + 1; *c; c++) {
+        if (*c == '`' && *++c != '`') {
+            if (*c != ':')
+                return NULL;
+            *at = c + 1;
+            return g_strdup(name->str);
+        }
+        g_string_append_c(name, *c);
+    }
+    return NULL;
+}
+
 /* Field names are printed bare, whatever they hold, so one ends at the first colon that a type
  * follows. Some runtimes quote them. */
 static char *parse_field_name(const char **at)
 {
     const char *start = *at;
-    if (*start == '`') {
-        const char *end = strstr(start + 1, "`:");
-        if (end) {
-            g_autoptr(GString) name = g_string_new_len(start + 1, end - start - 1);
-            g_string_replace(name, "``", "`", 0);
-            *at = end + 2;
-            return g_strdup(name->str);
-        }
-    }
+    char *quoted = parse_quoted_name(at);
+    if (quoted)
+        return quoted;
     for (const char *colon = strchr(start, ':'); colon; colon = strchr(colon + 1, ':'))
         if (starts_type(colon + 1)) {
             *at = colon + 1;
             return g_strndup(start, colon - start);
         }
     return NULL;
+}
+
+/* Words, and at most one list in brackets. It goes into SQL as it is. */
+static bool is_plain(const char *name)
+{
+#define WORDS "abcdefghijklmnopqrstuvwxyz0123456789_ "
+    const char *rest = name + strspn(name, WORDS);
+    if (*rest == '(') {
+        rest += 1 + strspn(rest + 1, WORDS ",");
+        if (*rest++ != ')')
+            return false;
+    }
+    return g_ascii_isalpha(*name) && !rest[strspn(rest, WORDS)];
 }
 
 static Type *parse(const char **at, int depth);
@@ -100,9 +125,7 @@ static Type *parse(const char **at, int depth)
     size_t length = plain_length(*at);
     type->name = g_strchomp(g_ascii_strdown(*at, (gssize)length));
     *at += length;
-    bool sound = g_ascii_isalpha(*type->name) &&
-                 !type->name[strspn(type->name, "abcdefghijklmnopqrstuvwxyz0123456789_ (,)")];
-    return sound ? g_steal_pointer(&type) : NULL;
+    return is_plain(type->name) ? g_steal_pointer(&type) : NULL;
 }
 
 Type *type_parse(const char *text)
