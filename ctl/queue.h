@@ -7,17 +7,19 @@
 
 #include "ctl/command.h"
 
-/* All but `done` are optional. */
+/* All are optional. */
 typedef struct {
     const char *request; /* the operation; by default the command's name */
     const char *done;    /* for the summary: "migrated" makes "3 migrated, 1 failed" */
     bool always_waits;
+    bool informs; /* `print` shows the failures, which change the exit code only with --wait */
+    bool warns;   /* the summary counts the objects that have warnings */
 
     /* Prints the findings of a finished request, ahead of its failures and its summary. */
     void (*print)(const cJSON *report);
 
     /* With it, `queue_run` first makes a dry run, prints that with `print`, and asks this
-     * question, unless --yes or --dry-run was given. */
+     * question, unless --yes or --dry-run was given. A NULL question ends the command. */
     char *(*question)(const cJSON *dry_report);
 
     /* More for the progress line, or NULL. This report has no `objects`. */

@@ -30,8 +30,8 @@ const Field proof_fields[] = {
     FIELD(Proof, checksum, TEXT),      FIELD(Proof, shape, TEXT),
     FIELD(Proof, metadata, TEXT),      FIELD(Proof, replacing, TEXT),
     FIELD(Proof, renamed, TEXT),       FIELD(Proof, source_marked, FLAG),
-    FIELD(Proof, time_zone, TEXT),     FIELD(Proof, resume_flow, TEXT),
-    FIELD(Proof, resume_step, TEXT),   {0},
+    FIELD(Proof, time_zone, TEXT),     FIELD(Proof, built, FLAG),
+    FIELD(Proof, restating, FLAG),   {0},
 };
 
 const Field failure_fields[] = {
@@ -157,14 +157,22 @@ void object_warn(Object *object, Code code, const char *format, ...)
     json_set_text(warning, "hint", code_hint(code));
 }
 
+static cJSON *warning_of(const Object *object, Code code)
+{
+    cJSON *warning = object->warnings->child;
+    while (warning && !text_equal(json_text(warning, "code"), code_name(code)))
+        warning = warning->next;
+    return warning;
+}
+
 void object_unwarn(Object *object, Code code)
 {
-    cJSON *warning;
-    cJSON_ArrayForEach (warning, object->warnings)
-        if (text_equal(json_text(warning, "code"), code_name(code))) {
-            cJSON_Delete(cJSON_DetachItemViaPointer(object->warnings, warning));
-            return;
-        }
+    cJSON_Delete(cJSON_DetachItemViaPointer(object->warnings, warning_of(object, code)));
+}
+
+bool object_has_warning(const Object *object, Code code)
+{
+    return warning_of(object, code);
 }
 
 void object_set_error(Object *object, const char *step, Code code, const char *format, ...)

@@ -84,8 +84,9 @@ typedef struct {
     char *replacing; /* the build id of a replace whose effect is not recorded yet */
     char *renamed;   /* the source's name in its database, if a cutover changed it */
     bool source_marked;
-    char *time_zone;                 /* in which text was read as timestamps */
-    char *resume_flow, *resume_step; /* where a rerun starts */
+    char *time_zone; /* in which text was read as timestamps */
+    bool built;      /* the staging table is whole, so a rerun need not copy again */
+    bool restating;  /* the target's changes of metadata after `target_version` are Hoist's */
 } Proof;
 
 typedef struct {
@@ -141,6 +142,7 @@ bool object_is_delta(const Object *object);
 /* An object has one warning of a code at most: a second replaces the first. */
 void object_warn(Object *object, Code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void object_unwarn(Object *object, Code code);
+bool object_has_warning(const Object *object, Code code);
 
 /* The error, or the reason for `too_large`, `manual` or `waiting`. */
 void object_set_error(Object *object, const char *step, Code code, const char *format, ...)

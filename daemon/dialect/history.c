@@ -71,6 +71,16 @@ char *history_writes(const Rows *history, int64_t after, int64_t before)
     return list->len ? g_strdup(list->str) : NULL;
 }
 
+int64_t history_past_metadata(const Rows *history, int64_t after)
+{
+    for (size_t row = rows_count(history); row-- > 0;)
+        if (version_of(history, row) == after + 1 &&
+            (is_harmless(history, row) || text_any(rows_get(history, row, "operation"), text_equal,
+                                                   TEXT_LIST("CHANGE COLUMN", "ADD CONSTRAINT"))))
+            after++;
+    return after;
+}
+
 int64_t history_replace_after(const Rows *history, int64_t after, const char *user)
 {
     for (size_t row = rows_count(history); row-- > 0;) {

@@ -17,5 +17,8 @@ bool history_covers(const Rows *history, int64_t version);
  * there are none. A gap in the history counts as such a commit. */
 char *history_writes(const Rows *history, int64_t after, int64_t before);
 
+/* The last version to which only harmless commits and changes of metadata lead from `after`. */
+int64_t history_past_metadata(const Rows *history, int64_t after);
+
 /* The first commit after `after` by which `user` replaced the table; -1 if there is none. */
 int64_t history_replace_after(const Rows *history, int64_t after, const char *user);

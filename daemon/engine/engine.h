@@ -25,7 +25,7 @@ const char *engine_workspace_id(const Engine *engine); /* NULL until the store k
 void engine_set_settings(Engine *engine, const Settings *settings);
 void engine_set_mapping(Engine *engine, const Mapping *mapping);
 
-/* Commits the store. Call it before a command, so that nothing uncommitted is seen or rolled back
+/* Commits the store. Flight it before a command, so that nothing uncommitted is seen or rolled back
  * with it, and again before the reply. If it fails the queue pauses, and resumes by itself. */
 bool engine_commit(Engine *engine, GError **error);
 
@@ -52,9 +52,9 @@ cJSON *engine_status(Engine *engine);
 int64_t engine_estimate(Engine *engine, int64_t objects, int64_t bytes);
 
 /* What `enqueue` with these options would do to an assessed object, as {strategy, target, action,
- * problems: [{code, message, hint}]}, with `sql` and `grants` if `options` asks for them. */
-cJSON *engine_preview(Engine *engine, int64_t request_id, const Object *object,
-                      const cJSON *options);
+ * problems: [{code, message, hint}]}, with `sql` and `grants` if `options` asks for them. The
+ * object is changed as those options would change it, so do not save it. */
+cJSON *engine_preview(Engine *engine, int64_t request_id, Object *object, const cJSON *options);
 
 /* Every flow with its steps, as `hoistd --steps` prints them. */
 cJSON *engine_describe_flows(void);

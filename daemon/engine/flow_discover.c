@@ -109,16 +109,10 @@ static Verdict absorb_views(Task *task, const Outcome *outcome)
 
 static Result finish_list(Task *task, const Failure *failure)
 {
-    store_database_listed(task->store, database_of(task), failure);
-    g_autoptr(Request) request = failure ? store_request(task->store, task->row.request_id) : NULL;
-    if (request) {
-        cJSON *entry = json_append_object(json_array_at(request->result, "unlisted"));
-        json_set_text(entry, "database", database_of(task));
-        json_set_text(entry, "code", failure->code);
-        json_set_text(entry, "message", failure->message);
-        json_set_text(entry, "hint", failure->hint);
-        store_request_save(task->store, request);
-    }
+    if (failure)
+        request_database_failed(task, database_of(task), failure);
+    else
+        store_database_listed(task->store, database_of(task), NULL);
     return RESULT_OK;
 }
 

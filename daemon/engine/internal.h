@@ -21,7 +21,7 @@ typedef struct {
     int64_t sent_at;
     bool unsent; /* until its intent is committed */
     bool cancelling;
-    Call *call;
+    Flight *call;
     Program *program;
     Outcome *outcome; /* arrived, and not absorbed yet */
     char *database, *name;

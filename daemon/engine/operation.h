@@ -31,6 +31,13 @@ typedef struct {
 /* False, with BUSY, if the object has a task or is in a cutover that has not ended. */
 bool object_is_free(Engine *engine, const Object *object, GError **error);
 
+/* Takes a newly assessed object out of each request that follows it but asked for another
+ * workstream. True if that leaves none. */
+bool requests_narrow(Engine *engine, const Object *object);
+
+/* Records on the database, and for the task's request, that it could not be listed or made. */
+void request_database_failed(Task *task, const char *database, const Failure *failure);
+
 /* Starts `flow` on the object for the request, with the request's options as `vars.options`. */
 Result operation_start(Engine *engine, const Request *request, const Object *object,
                        const Flow *flow, Rank rank, GError **error);

@@ -19,7 +19,7 @@ struct Program {
     struct event *readable, *tick;
     int64_t deadline;
     char *path, *problem;
-    CallEvents events;
+    FlightEvents events;
 };
 
 static void on_readable(evutil_socket_t fd, short what, void *data)
@@ -98,7 +98,7 @@ static bool spawn(Program *program, const Action *action, int output, GError **e
     return spawned;
 }
 
-Program *program_start(struct event_base *base, const Action *action, CallEvents events)
+Program *program_start(struct event_base *base, const Action *action, FlightEvents events)
 {
     Program *program = g_new0(Program, 1);
     program->output = g_string_new(NULL);

@@ -89,6 +89,39 @@ void requests_conclude(Engine *engine, const Object *object, Result result, cons
     }
 }
 
+bool requests_narrow(Engine *engine, const Object *object)
+{
+    g_autoptr(GArray) ids = store_requests_following(engine->store, object->id);
+    guint left = ids->len;
+    for (guint i = 0; i < ids->len; i++) {
+        g_autoptr(Request) request = store_request(engine->store, g_array_index(ids, int64_t, i));
+        if (!request || !json_get(request->options, "workstream"))
+            continue;
+        json_unset(request->options, "state");
+        json_unset(request->options, "code");
+        g_autoptr(Selection) selection = selection_parse(request->options, NULL);
+        if (!selection || selection_admits(selection, object))
+            continue;
+        store_request_deselect(engine->store, request->id, object->id);
+        left--;
+    }
+    return ids->len > 0 && left == 0;
+}
+
+void request_database_failed(Task *task, const char *database, const Failure *failure)
+{
+    store_database_listed(task->store, database, failure);
+    g_autoptr(Request) request = store_request(task->store, task->row.request_id);
+    if (!request)
+        return;
+    cJSON *entry = json_append_object(json_array_at(request->result, "unlisted"));
+    json_set_text(entry, "database", database);
+    json_set_text(entry, "code", failure->code);
+    json_set_text(entry, "message", failure->message);
+    json_set_text(entry, "hint", failure->hint);
+    store_request_save(task->store, request);
+}
+
 static void enter(Request *request, RequestPhase phase)
 {
     request->phase = phase;

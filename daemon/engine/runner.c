@@ -18,7 +18,7 @@ static void action_clear(Action *action)
 
 void slot_free(Slot *slot)
 {
-    g_clear_pointer(&slot->call, call_free);
+    g_clear_pointer(&slot->call, flight_free);
     g_clear_pointer(&slot->program, program_free);
     g_clear_pointer(&slot->outcome, outcome_free);
     action_clear(&slot->action);
@@ -76,12 +76,12 @@ static void on_finished(void *data, Outcome *outcome)
 }
 
 static void follow(Slot *slot,
-                   Call *(*how)(Warehouse *, const Action *, const Attempt *, CallEvents))
+                   Flight *(*how)(Warehouse *, const Action *, const Attempt *, FlightEvents))
 {
     Attempt attempt = {slot->tag, slot->statement_id, slot->sent_at,
                        slot->engine->settings->settle_time};
     slot->call = how(slot->engine->warehouse, &slot->action, &attempt,
-                     (CallEvents){on_accepted, on_finished, slot});
+                     (FlightEvents){on_accepted, on_finished, slot});
 }
 
 void runner_send(Engine *engine)
@@ -94,9 +94,9 @@ void runner_send(Engine *engine)
         slot->unsent = false;
         if (slot->action.kind == ACTION_PROGRAM)
             slot->program = program_start(engine->base, &slot->action,
-                                          (CallEvents){on_accepted, on_finished, slot});
+                                          (FlightEvents){on_accepted, on_finished, slot});
         else
-            follow(slot, call_start);
+            follow(slot, flight_start);
     }
 }
 
@@ -113,7 +113,7 @@ void runner_reattach(Engine *engine)
             slot->outcome = g_new0(Outcome, 1);
             slot->outcome->status = OUTCOME_REFUSED;
         } else {
-            follow(slot, call_resume);
+            follow(slot, flight_resume);
         }
     }
 }
@@ -247,7 +247,7 @@ static Verdict judge(Task *task, const Slot *slot)
     case OUTCOME_ENDED:
     case OUTCOME_UNTRACED:
         /* A lost reply is not the table's fault, but a statement that is always stopped may be. */
-        task->row.tries += was_running && slot->action.text && !slot->cancelling;
+        task->row.tries += was_running && slot->action.text && !slot->cancelling && !outcome->queue_wide;
         doubt_write(task, step, outcome->status == OUTCOME_ENDED ? DOUBT_ENDED : DOUBT_UNTRACED);
         return step->effect < EFFECT_REPEATABLE && task->row.tries >= task->settings->max_attempts
                    ? back_off(task, outcome)
@@ -338,7 +338,7 @@ static void cancel_in_flight(Slot *slot)
         return;
     slot->cancelling = true;
     if (slot->call)
-        call_cancel(slot->call);
+        flight_cancel(slot->call);
     if (slot->program)
         program_kill(slot->program);
 }

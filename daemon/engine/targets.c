@@ -40,7 +40,7 @@ void object_retarget(Engine *engine, Object *object)
                         object->source.name, &target, NULL);
     if (!table_name_equal(&target, &object->target)) {
         text_set(&object->staging, NULL);
-        text_set(&object->proof.resume_step, NULL);
+        object->proof.built = false;
         table_name_copy(&object->target, &target);
     }
     if (reason) {

@@ -101,3 +101,9 @@ cJSON *store_grants_beneath(Store *store, int64_t view_id)
         "i", view_id);
     return cJSON_DetachItemFromObject(row, "rows");
 }
+
+void store_granted_forget(Store *store, const Object *object)
+{
+    db_exec(store, "DELETE FROM granted WHERE database = ? AND object_id = ? AND name != ''", "si",
+            object->source.schema, object->id);
+}

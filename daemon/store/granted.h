@@ -17,6 +17,9 @@ void store_claim(Store *store, const Claim *claim, bool sole, int64_t seen_by);
 void store_unclaim(Store *store, const Claim *claim);
 bool store_claimed_by_others(Store *store, const Claim *claim);
 
+/* The target is gone, and the grants on it with it. */
+void store_granted_forget(Store *store, const Object *object);
+
 /* Whether the object's target schema receives another database. */
 bool store_schema_is_shared(Store *store, const Object *object);
 

@@ -48,12 +48,12 @@ static Outcome *read_once(Warehouse *warehouse, const Action *action)
 {
     g_autofree char *tag = g_uuid_string_random();
     Outcome *outcome = NULL;
-    Call *call =
-        call_start(warehouse, action, &(Attempt){tag, NULL, warehouse_now(warehouse), SECOND},
-                   (CallEvents){NULL, keep_outcome, &outcome});
+    Flight *call =
+        flight_start(warehouse, action, &(Attempt){tag, NULL, warehouse_now(warehouse), SECOND},
+                   (FlightEvents){NULL, keep_outcome, &outcome});
     while (!outcome)
         event_base_loop(warehouse->base, EVLOOP_ONCE);
-    call_free(call);
+    flight_free(call);
     return outcome;
 }
 

@@ -26,7 +26,7 @@ typedef enum {
 } RoundResult;
 
 typedef struct {
-    Call *call;
+    Flight *call;
     int64_t since;      /* when the doubt arose */
     int64_t counted_to; /* the time before this is accounted for in `waited` */
     int64_t waited;     /* while the history could be read and did not show it */
@@ -79,7 +79,7 @@ static void plan_round(History *history)
     for (guint i = 0; i < history->doubts->len; i++) {
         const Doubt *doubt = doubt_at(history, i);
         delay = MIN(delay, (now - doubt->since) / 4);
-        delay = MIN(delay, call_patience(doubt->call) - doubt->waited);
+        delay = MIN(delay, flight_patience(doubt->call) - doubt->waited);
     }
     ask_after(history, history->failures ? timer_backoff(history->failures - 1) : delay);
 }
@@ -87,7 +87,7 @@ static void plan_round(History *history)
 static void judge(History *history, Doubt *doubt, RoundResult result)
 {
     g_autoptr(cJSON) row = g_steal_pointer(&doubt->row);
-    int64_t patience = call_patience(doubt->call);
+    int64_t patience = flight_patience(doubt->call);
     int64_t passed = history->round_began - doubt->counted_to;
     doubt->counted_to = history->round_began;
     if (row) {
@@ -279,7 +279,7 @@ bool history_is_trusted(const History *history)
     return history->trusted;
 }
 
-void history_seek(History *history, Call *call)
+void history_seek(History *history, Flight *call)
 {
     Doubt *doubt = g_new0(Doubt, 1);
     doubt->call = call;
@@ -289,7 +289,7 @@ void history_seek(History *history, Call *call)
         plan_round(history);
 }
 
-void history_drop(History *history, const Call *call)
+void history_drop(History *history, const Flight *call)
 {
     for (guint i = 0; i < history->doubts->len; i++) {
         if (doubt_at(history, i)->call == call) {

@@ -29,21 +29,21 @@ void warehouse_check_state(Warehouse *warehouse);
 /* The SQL warehouse cannot be used, for the reason that the workspace gave. */
 void warehouse_unusable(Warehouse *warehouse, const char *why, int64_t began);
 
-typedef void (*CallStep)(Call *call);
+typedef void (*CallStep)(Flight *call);
 
 /* How one kind of action is carried out. */
 typedef struct {
-    void (*start)(Call *call, const Action *action);
+    void (*start)(Flight *call, const Action *action);
     CallStep resume;
     CallStep cancel; /* optional; runs again after each poll until `cancel_sent` */
 } Driver;
 
 extern const Driver statement_driver, rest_driver, cluster_driver;
 
-struct Call {
+struct Flight {
     Warehouse *warehouse;
     const Driver *driver;
-    CallEvents events;
+    FlightEvents events;
     bool writes, scans, count_only;
     char *tag;
     int64_t sent_at, settle_time;
@@ -70,31 +70,31 @@ struct Call {
     } cluster;
 };
 
-void call_send(Call *call, const char *method, const char *path, const cJSON *body, ApiDone done);
-void call_send_cancel(Call *call, const char *path, const cJSON *body);
+void flight_send(Flight *call, const char *method, const char *path, const cJSON *body, ApiDone done);
+void flight_send_cancel(Flight *call, const char *path, const cJSON *body);
 
-void call_after(Call *call, int64_t delay, CallStep step);
-void call_retry(Call *call, CallStep step);      /* after a request that came to nothing */
-void call_poll_later(Call *call, CallStep step); /* after news that it is still running */
+void flight_after(Flight *call, int64_t delay, CallStep step);
+void flight_retry(Flight *call, CallStep step);      /* after a request that came to nothing */
+void flight_poll_later(Flight *call, CallStep step); /* after news that it is still running */
 
 /* Each of these may free the call, so it comes last. */
-void call_announce(Call *call);
-void call_finish(Call *call, OutcomeStatus status);
-void call_finish_with(Call *call, OutcomeStatus status, const char *message);
+void flight_announce(Flight *call);
+void flight_finish(Flight *call, OutcomeStatus status);
+void flight_finish_with(Flight *call, OutcomeStatus status, const char *message);
 
 /* Keeps an answer's error in the outcome. */
-void call_note(Call *call, const Answer *answer);
+void flight_note(Flight *call, const Answer *answer);
 
 /* How long a call of unknown fate is waited for. */
-int64_t call_patience(const Call *call);
+int64_t flight_patience(const Flight *call);
 
 /* One search of the query history serves every statement in doubt. */
 History *history_new(Warehouse *warehouse);
 void history_free(History *history);
 bool history_is_trusted(const History *history);
-void history_seek(History *history, Call *call);
-void history_drop(History *history, const Call *call);
+void history_seek(History *history, Flight *call);
+void history_drop(History *history, const Flight *call);
 
 /* The history's news of a statement in doubt. `proven` if its absence shows that it never ran. */
-void statement_seen(Call *call, const cJSON *row);
-void statement_not_seen(Call *call, bool proven);
+void statement_seen(Flight *call, const cJSON *row);
+void statement_not_seen(Flight *call, bool proven);

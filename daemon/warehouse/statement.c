@@ -11,42 +11,42 @@ enum {
     MAX_RESULT = 64 << 20,
 };
 
-static void poll_statement(Call *call);
-static void fetch_chunk(Call *call);
+static void poll_statement(Flight *call);
+static void fetch_chunk(Flight *call);
 
-static char *statement_path(const Call *call, const char *rest)
+static char *statement_path(const Flight *call, const char *rest)
 {
     g_autofree char *id = g_uri_escape_string(call->outcome->statement_id, NULL, false);
     return g_strconcat(STATEMENTS "/", id, rest, NULL);
 }
 
-static void settle(Call *call)
+static void settle(Flight *call)
 {
     history_seek(call->warehouse->history, call);
 }
 
-static void settle_by_history_alone(Call *call)
+static void settle_by_history_alone(Flight *call)
 {
     call->statement.forgotten = true;
     settle(call);
 }
 
-static void succeed_without_rows(Call *call)
+static void succeed_without_rows(Flight *call)
 {
     g_clear_pointer(&call->outcome->rows, rows_free);
-    call_finish(call, OUTCOME_SUCCEEDED);
+    flight_finish(call, OUTCOME_SUCCEEDED);
 }
 
 /* A write is done whatever became of its result. */
-static void lose_result(Call *call, OutcomeStatus status, const char *why)
+static void lose_result(Flight *call, OutcomeStatus status, const char *why)
 {
     if (call->writes)
         succeed_without_rows(call);
     else
-        call_finish_with(call, status, why);
+        flight_finish_with(call, status, why);
 }
 
-static void fail(Call *call, const char *message, const char *error_code, const char *sql_state)
+static void fail(Flight *call, const char *message, const char *error_code, const char *sql_state)
 {
     Outcome *outcome = call->outcome;
     Code trouble = failure_read(outcome, message, error_code, sql_state);
@@ -56,10 +56,10 @@ static void fail(Call *call, const char *message, const char *error_code, const 
             call->warehouse->gate, trouble,
             g_strconcat("the SQL warehouse turns statements away: ", outcome->message, NULL),
             call->began, -1);
-    call_finish(call, outcome->status);
+    flight_finish(call, outcome->status);
 }
 
-static void end_result(Call *call)
+static void end_result(Flight *call)
 {
     Rows *rows = call->outcome->rows;
     int64_t read = (int64_t)rows_count(rows);
@@ -70,10 +70,10 @@ static void end_result(Call *call)
         return;
     }
     rows->total = read;
-    call_finish(call, OUTCOME_SUCCEEDED);
+    flight_finish(call, OUTCOME_SUCCEEDED);
 }
 
-static void fetch_chunk_at(Call *call, int64_t index, const char *link)
+static void fetch_chunk_at(Flight *call, int64_t index, const char *link)
 {
     g_autofree char *rest = g_strdup_printf("/result/chunks/%" PRId64, index);
     bool usable = text_starts(link, "/api/") && is_header_word(link);
@@ -83,7 +83,7 @@ static void fetch_chunk_at(Call *call, int64_t index, const char *link)
     fetch_chunk(call);
 }
 
-static void take_chunk(Call *call, const cJSON *chunk, size_t bytes)
+static void take_chunk(Flight *call, const cJSON *chunk, size_t bytes)
 {
     int64_t next = json_int(chunk, "next_chunk_index", -1);
     call->statement.bytes += bytes;
@@ -99,7 +99,7 @@ static void take_chunk(Call *call, const cJSON *chunk, size_t bytes)
 
 static void on_chunk(void *data, Answer *answer)
 {
-    Call *call = data;
+    Flight *call = data;
     if (answer->kind == ANSWER_OK)
         take_chunk(call, answer->json, answer->length);
     else if (answer->too_large)
@@ -107,15 +107,15 @@ static void on_chunk(void *data, Answer *answer)
     else if (answer->kind == ANSWER_REJECTED)
         succeed_without_rows(call);
     else
-        call_retry(call, fetch_chunk);
+        flight_retry(call, fetch_chunk);
 }
 
-static void fetch_chunk(Call *call)
+static void fetch_chunk(Flight *call)
 {
-    call_send(call, "GET", call->statement.chunk_path, NULL, on_chunk);
+    flight_send(call, "GET", call->statement.chunk_path, NULL, on_chunk);
 }
 
-static void take_result(Call *call, const Answer *answer)
+static void take_result(Flight *call, const Answer *answer)
 {
     const cJSON *manifest = json_get(answer->json, "manifest");
     const cJSON *chunk = json_get(answer->json, "result");
@@ -125,7 +125,7 @@ static void take_result(Call *call, const Answer *answer)
     else if (json_flag(manifest, "truncated"))
         lose_result(call, OUTCOME_FAILED, "the warehouse cut the result short");
     else if (call->count_only && rows->total >= 0)
-        call_finish(call, OUTCOME_SUCCEEDED);
+        flight_finish(call, OUTCOME_SUCCEEDED);
     else if (call->count_only && json_get(chunk, "external_links"))
         lose_result(call, OUTCOME_HICCUP, "the warehouse did not count the result's rows");
     else if (rows->total > 0 && !chunk)
@@ -134,7 +134,7 @@ static void take_result(Call *call, const Answer *answer)
         take_chunk(call, chunk, answer->length);
 }
 
-static void take_status(Call *call, const Answer *answer)
+static void take_status(Flight *call, const Answer *answer)
 {
     const cJSON *status = json_get(answer->json, "status"), *error = json_get(status, "error");
     const char *state = json_text(status, "state");
@@ -158,31 +158,31 @@ static void take_status(Call *call, const Answer *answer)
     } else {
         if (text_equal(state, "RUNNING"))
             gate_progress(call->warehouse->gate, call->began);
-        call_poll_later(call, poll_statement);
-        call_announce(call);
+        flight_poll_later(call, poll_statement);
+        flight_announce(call);
     }
 }
 
 static void on_poll(void *data, Answer *answer)
 {
-    Call *call = data;
+    Flight *call = data;
     if (answer->kind == ANSWER_OK) {
         take_status(call, answer);
     } else if (answer->too_large) {
         lose_result(call, OUTCOME_FAILED, answer->message);
     } else if (answer->kind == ANSWER_REJECTED) {
-        call_note(call, answer);
+        flight_note(call, answer);
         g_clear_pointer(&call->outcome->error_class, g_free);
         settle_by_history_alone(call);
     } else {
-        call_retry(call, poll_statement);
+        flight_retry(call, poll_statement);
     }
 }
 
-static void poll_statement(Call *call)
+static void poll_statement(Flight *call)
 {
     g_autofree char *path = statement_path(call, "");
-    call_send(call, "GET", path, NULL, on_poll);
+    flight_send(call, "GET", path, NULL, on_poll);
 }
 
 static bool blames_warehouse(const Answer *answer)
@@ -193,27 +193,27 @@ static bool blames_warehouse(const Answer *answer)
 
 static void on_submitted(void *data, Answer *answer)
 {
-    Call *call = data;
+    Flight *call = data;
     const char *id = json_text(answer->json, "statement_id");
     if (answer->kind == ANSWER_OK && !text_empty(id)) {
         call->outcome->statement_id = g_strdup(id);
         take_status(call, answer);
         return;
     }
-    call_note(call, answer);
+    flight_note(call, answer);
     if (answer->kind == ANSWER_REFUSED) {
-        call_finish(call, OUTCOME_REFUSED);
+        flight_finish(call, OUTCOME_REFUSED);
     } else if (answer->kind != ANSWER_REJECTED) {
         settle(call);
     } else if (blames_warehouse(answer)) {
         warehouse_unusable(call->warehouse, answer->message, call->began);
-        call_finish(call, OUTCOME_REFUSED);
+        flight_finish(call, OUTCOME_REFUSED);
     } else {
-        call_finish(call, OUTCOME_FAILED);
+        flight_finish(call, OUTCOME_FAILED);
     }
 }
 
-static void submit(Call *call, const Action *action)
+static void submit(Flight *call, const Action *action)
 {
     int wait = action->slow ? 0 : WAIT_IN_REQUEST;
     g_autofree char *comment = attempt_comment(call->tag);
@@ -235,7 +235,7 @@ static void submit(Call *call, const Action *action)
              on_submitted, call);
 }
 
-static void resume(Call *call)
+static void resume(Flight *call)
 {
     if (call->outcome->statement_id)
         poll_statement(call);
@@ -243,15 +243,15 @@ static void resume(Call *call)
         settle(call);
 }
 
-static void cancel(Call *call)
+static void cancel(Flight *call)
 {
     if (!call->outcome->statement_id)
         return;
     g_autofree char *path = statement_path(call, "/cancel");
-    call_send_cancel(call, path, NULL);
+    flight_send_cancel(call, path, NULL);
 }
 
-void statement_seen(Call *call, const cJSON *row)
+void statement_seen(Flight *call, const cJSON *row)
 {
     const char *status = json_text(row, "status");
     if (!call->statement.forgotten) {
@@ -262,24 +262,24 @@ void statement_seen(Call *call, const cJSON *row)
         succeed_without_rows(call);
     } else if (text_equal(status, "CANCELED") ||
                (text_equal(status, "FAILED") && call->statement.cancelled)) {
-        call_finish_with(call, OUTCOME_ENDED, "the statement was cancelled");
+        flight_finish_with(call, OUTCOME_ENDED, "the statement was cancelled");
     } else if (text_equal(status, "FAILED")) {
         fail(call, json_text(row, "error_message"), NULL, NULL);
     } else {
         if (call->cancel_wanted)
-            call_cancel(call);
-        call_announce(call);
+            flight_cancel(call);
+        flight_announce(call);
     }
 }
 
-void statement_not_seen(Call *call, bool proven)
+void statement_not_seen(Flight *call, bool proven)
 {
     const char *cause = call->outcome->message;
     g_autofree char *message = g_strdup_printf(
         "%s, and the query history %s", cause ? cause : "the reply named no statement",
         proven ? "does not show the statement" : "cannot tell whether the statement ran");
     g_clear_pointer(&call->outcome->error_class, g_free);
-    call_finish_with(call, proven || call->statement.cancelled ? OUTCOME_ENDED : OUTCOME_UNTRACED,
+    flight_finish_with(call, proven || call->statement.cancelled ? OUTCOME_ENDED : OUTCOME_UNTRACED,
                      message);
 }
 

@@ -9,7 +9,7 @@
 #include "daemon/base/settings.h"
 
 typedef struct Warehouse Warehouse;
-typedef struct Call Call;
+typedef struct Flight Flight;
 
 /* Sends nothing until the first call. Copies what it needs of `settings`. */
 Warehouse *warehouse_new(struct event_base *base, const Settings *settings, GError **error);
@@ -96,24 +96,24 @@ typedef struct {
     int64_t settle_time;
 } Attempt;
 
-/* Both run from the loop, never from inside a call_* function, and may free the call. */
+/* Both run from the loop, never from inside a flight_* function, and may free the call. */
 typedef struct {
     void (*accepted)(void *data, const char *statement_id); /* only if it is still running */
     void (*finished)(void *data, Outcome *outcome);         /* once; takes `outcome` over */
     void *data;
-} CallEvents;
+} FlightEvents;
 
 /* Sends the action once and follows it to its end, settling it if a reply is lost. */
-Call *call_start(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                 CallEvents events);
+Flight *flight_start(Warehouse *warehouse, const Action *action, const Attempt *attempt,
+                 FlightEvents events);
 
 /* After a restart: sends nothing anew, but follows or settles. Of the action it has only `kind`
  * and the flags. */
-Call *call_resume(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                  CallEvents events);
+Flight *flight_resume(Warehouse *warehouse, const Action *action, const Attempt *attempt,
+                  FlightEvents events);
 
 /* Asks the workspace to stop it. `finished` still comes, once the end is settled. */
-void call_cancel(Call *call);
+void flight_cancel(Flight *call);
 
 /* Stops following it, and leaves it running. */
-void call_free(Call *call);
+void flight_free(Flight *call);

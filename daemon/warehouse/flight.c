@@ -25,12 +25,12 @@ void outcome_free(Outcome *outcome)
 
 static void on_timer(evutil_socket_t socket, short what, void *data)
 {
-    Call *call = data;
+    Flight *call = data;
     call->next(call);
 }
 
-static Call *call_new(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                      CallEvents events)
+static Flight *flight_new(Warehouse *warehouse, const Action *action, const Attempt *attempt,
+                      FlightEvents events)
 {
     static const Driver *const drivers[] = {
         [ACTION_SQL] = &statement_driver,
@@ -38,8 +38,8 @@ static Call *call_new(Warehouse *warehouse, const Action *action, const Attempt 
         [ACTION_REST] = &rest_driver,
     };
     g_assert(action->kind < G_N_ELEMENTS(drivers));
-    Call *call = g_new0(Call, 1);
-    *call = (Call){
+    Flight *call = g_new0(Flight, 1);
+    *call = (Flight){
         .warehouse = warehouse,
         .driver = drivers[action->kind],
         .events = events,
@@ -56,33 +56,33 @@ static Call *call_new(Warehouse *warehouse, const Action *action, const Attempt 
     return call;
 }
 
-Call *call_start(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                 CallEvents events)
+Flight *flight_start(Warehouse *warehouse, const Action *action, const Attempt *attempt,
+                 FlightEvents events)
 {
-    Call *call = call_new(warehouse, action, attempt, events);
+    Flight *call = flight_new(warehouse, action, attempt, events);
     call->driver->start(call, action);
     return call;
 }
 
-Call *call_resume(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                  CallEvents events)
+Flight *flight_resume(Warehouse *warehouse, const Action *action, const Attempt *attempt,
+                  FlightEvents events)
 {
-    Call *call = call_new(warehouse, action, attempt, events);
+    Flight *call = flight_new(warehouse, action, attempt, events);
     call->outcome->statement_id = g_strdup(attempt->statement_id);
     call->outcome->message = g_strdup("hoistd stopped before the outcome was recorded");
     call->announced = attempt->statement_id != NULL;
-    call_after(call, 0, call->driver->resume);
+    flight_after(call, 0, call->driver->resume);
     return call;
 }
 
-void call_cancel(Call *call)
+void flight_cancel(Flight *call)
 {
     call->cancel_wanted = true;
     if (call->outcome && call->driver->cancel && !call->cancel_sent && !call->cancelling)
         call->driver->cancel(call);
 }
 
-static void call_stop(Call *call)
+static void flight_stop(Flight *call)
 {
     evtimer_del(call->timer);
     exchange_cancel(&call->exchange);
@@ -90,11 +90,11 @@ static void call_stop(Call *call)
     history_drop(call->warehouse->history, call);
 }
 
-void call_free(Call *call)
+void flight_free(Flight *call)
 {
     if (!call)
         return;
-    call_stop(call);
+    flight_stop(call);
     event_free(call->timer);
     outcome_free(call->outcome);
     g_free(call->tag);
@@ -107,7 +107,7 @@ void call_free(Call *call)
     g_free(call);
 }
 
-void call_send(Call *call, const char *method, const char *path, const cJSON *body, ApiDone done)
+void flight_send(Flight *call, const char *method, const char *path, const cJSON *body, ApiDone done)
 {
     g_autofree char *text = body ? json_print(body) : NULL;
     api_send(call->warehouse->api, &call->exchange, &(ApiRequest){method, path, text}, done, call);
@@ -115,30 +115,30 @@ void call_send(Call *call, const char *method, const char *path, const cJSON *bo
 
 static void on_cancel_receipt(void *data, Answer *answer)
 {
-    Call *call = data;
+    Flight *call = data;
     call->cancel_sent = answer->kind == ANSWER_OK || answer->kind == ANSWER_REJECTED;
 }
 
-void call_send_cancel(Call *call, const char *path, const cJSON *body)
+void flight_send_cancel(Flight *call, const char *path, const cJSON *body)
 {
     g_autofree char *text = body ? json_print(body) : g_strdup("{}");
     api_send(call->warehouse->api, &call->cancelling, &(ApiRequest){"POST", path, text},
              on_cancel_receipt, call);
 }
 
-void call_after(Call *call, int64_t delay, CallStep step)
+void flight_after(Flight *call, int64_t delay, CallStep step)
 {
     call->next = step;
     timer_set(call->timer, delay);
 }
 
-void call_retry(Call *call, CallStep step)
+void flight_retry(Flight *call, CallStep step)
 {
     int64_t own = timer_backoff(call->failures++), shared = gate_delay(call->warehouse->gate);
-    call_after(call, MAX(own, shared), step);
+    flight_after(call, MAX(own, shared), step);
 }
 
-void call_poll_later(Call *call, CallStep step)
+void flight_poll_later(Flight *call, CallStep step)
 {
     Warehouse *warehouse = call->warehouse;
     int64_t now = clock_monotonic();
@@ -148,12 +148,12 @@ void call_poll_later(Call *call, CallStep step)
     int64_t held = gate_delay(warehouse->gate);
     warehouse->next_poll_at = turn + POLL_SPACING;
     call->failures = 0;
-    call_after(call, MAX(MAX(delay, turn - now), held), step);
+    flight_after(call, MAX(MAX(delay, turn - now), held), step);
     if (call->cancel_wanted)
-        call_cancel(call);
+        flight_cancel(call);
 }
 
-void call_announce(Call *call)
+void flight_announce(Flight *call)
 {
     if (call->announced || !call->events.accepted)
         return;
@@ -162,9 +162,9 @@ void call_announce(Call *call)
     call->events.accepted(call->events.data, id);
 }
 
-void call_finish(Call *call, OutcomeStatus status)
+void flight_finish(Flight *call, OutcomeStatus status)
 {
-    call_stop(call);
+    flight_stop(call);
     Outcome *outcome = g_steal_pointer(&call->outcome);
     outcome->status = status;
     outcome->queue_wide =
@@ -180,13 +180,13 @@ void call_finish(Call *call, OutcomeStatus status)
     call->events.finished(call->events.data, outcome);
 }
 
-void call_finish_with(Call *call, OutcomeStatus status, const char *message)
+void flight_finish_with(Flight *call, OutcomeStatus status, const char *message)
 {
     text_set(&call->outcome->message, message);
-    call_finish(call, status);
+    flight_finish(call, status);
 }
 
-void call_note(Call *call, const Answer *answer)
+void flight_note(Flight *call, const Answer *answer)
 {
     Outcome *outcome = call->outcome;
     outcome->http_status = answer->status;
@@ -195,7 +195,7 @@ void call_note(Call *call, const Answer *answer)
     text_set(&outcome->message, answer->message);
 }
 
-int64_t call_patience(const Call *call)
+int64_t flight_patience(const Flight *call)
 {
     return call->writes || call->scans ? call->settle_time : MIN(call->settle_time, READ_PATIENCE);
 }

@@ -1,0 +1,23 @@
+#include "ctl/command.h"
+#include "ctl/output.h"
+
+static void print(const cJSON *result)
+{
+    const cJSON *name;
+    say("The settings and the mapping were read again.");
+    cJSON_ArrayForEach (name, json_get(result, "needs_restart"))
+        say("The change to %s takes effect at the next restart.", name->valuestring);
+}
+
+static ExitCode run(Invocation *call)
+{
+    return command_show(call, "reload", print);
+}
+
+const Command cmd_reload = {
+    .name = "reload",
+    .summary = "Read the settings and the mapping again",
+    .details = "If either is bad, nothing changes.",
+    .group = GROUP_DAEMON,
+    .run = run,
+};

@@ -1,0 +1,164 @@
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/units.h"
+#include "ctl/command.h"
+#include "ctl/output.h"
+
+enum { WATCH_EVERY = 2 * SECOND };
+
+static void print_queue(const cJSON *status)
+{
+    g_autoptr(GString) states = g_string_new(NULL);
+    const cJSON *state;
+    cJSON_ArrayForEach (state, json_get(status, "states")) {
+        g_autofree char *count = count_format(json_int(state, "objects", 0), NULL);
+        if (json_int(state, "objects", 0) > 0)
+            g_string_append_printf(states, "%s%s %s", states->len ? ", " : "", count, state->string);
+    }
+    g_autofree char *left = size_format(json_int(status, "bytes_left", 0));
+    if (states->len)
+        say("Objects: %s; %s left", states->str, left);
+    else
+        say("Nothing is assessed yet. Start with `hoistctl plan --all`.");
+
+    g_autofree char *time = duration_format(json_int(status, "estimate_seconds", 0) * SECOND);
+    bool timed = json_int(status, "estimate_seconds", 0) > 0;
+    say("Queue: %d of %d slots in use%s%s", cJSON_GetArraySize(json_get(status, "running")),
+        (int)json_int(status, "concurrency", 0), timed ? "; it should drain in " : "",
+        timed ? time : "");
+    const char *code = json_text(status, "trouble_code");
+    if (json_text(status, "paused_reason"))
+        say("Held up: %s%s%s", json_text(status, "paused_reason"), code ? "\n" : "",
+            code ? code_hint(code_parse(code)) : "");
+}
+
+static void name_number(cJSON *row, const char *key, const char *const *names)
+{
+    int64_t number = json_int(row, key, -1);
+    g_autofree char *text =
+        number >= 0 && number < 4 ? g_strdup_printf("%d %s", (int)number, names[number]) : NULL;
+    json_set_text(row, key, text);
+}
+
+static void print_databases(const cJSON *databases)
+{
+    g_autoptr(cJSON) rows = json_copy(databases);
+    cJSON *row;
+    cJSON_ArrayForEach (row, rows) {
+        g_autofree char *target = g_strjoin(".", json_text(row, "target_catalog"),
+                                            json_text(row, "target_database"), NULL);
+        json_set_text(row, "target", target);
+        name_number(row, "upgrade_assessment", TEXT_LIST("Manual", "In Place", "CTAS", "Mixed"));
+        name_number(row, "upgrade_status", TEXT_LIST("Not Upgraded", "Failed", "Partial", "Full"));
+    }
+    print_table(COLUMNS({"DATABASE", "database"}, {"TARGET", "target"},
+                        {"ASSESSMENT", "upgrade_assessment"}, {"STATUS", "upgrade_status"},
+                        {"OBJECTS", "objects", CELL_NUMBER}, {"DONE", "objects_done", CELL_NUMBER},
+                        {"FAILED", "objects_failed", CELL_NUMBER},
+                        {"LEFT", "bytes_left", CELL_SIZE}),
+                rows);
+}
+
+static void print_tables(const cJSON *rows)
+{
+    print_table(COLUMNS({"OBJECT", "name", CELL_NAME}, {"SIZE", "size_bytes", CELL_SIZE},
+                        {"STRATEGY", "strategy"}, {"STATE", "state"},
+                        {"ROWS", "target_rows", CELL_NUMBER, true}, {"TARGET", "target"},
+                        {"ACTIVITY", "activity", .optional = true},
+                        {"CUTOVER", "cutover", .optional = true},
+                        {"ERROR", "error_code", .optional = true},
+                        {"WARNINGS", "warnings", .optional = true}),
+                rows);
+}
+
+static void print_running(const cJSON *rows)
+{
+    print_table(COLUMNS({"RUNNING", "name", CELL_NAME}, {"FLOW", "flow"}, {"STEP", "step"},
+                        {"SIZE", "size_bytes", CELL_SIZE}, {"SECONDS", "seconds", CELL_NUMBER}),
+                rows);
+}
+
+static void print_section(const cJSON *rows, void (*print)(const cJSON *rows))
+{
+    if (cJSON_GetArraySize(rows) == 0)
+        return;
+    say_nothing();
+    print(rows);
+}
+
+static bool fetch_rows(Invocation *call, cJSON *status, const char *what, GError **error)
+{
+    g_autoptr(cJSON) pages = client_call_all(call->client, what, call->args, error);
+    if (pages)
+        json_set(status, what, cJSON_DetachItemFromObjectCaseSensitive(pages, what));
+    return pages;
+}
+
+static cJSON *fetch(Invocation *call, GError **error)
+{
+    bool selects = false;
+    for (const char *const *key = TEXT_LIST("all", "select", "workstream", "state", "code"); *key;
+         key++)
+        selects |= json_get(call->args, *key) != NULL;
+    g_autoptr(cJSON) status = client_call(call->client, "status", NULL, error);
+    if (!status || !fetch_rows(call, status, "databases", error) ||
+        (selects && !fetch_rows(call, status, "tables", error)))
+        return NULL;
+    return g_steal_pointer(&status);
+}
+
+static void print(const Invocation *call, const cJSON *status)
+{
+    if (call->json) {
+        print_json(status);
+        return;
+    }
+    print_queue(status);
+    print_section(json_get(status, "running"), print_running);
+    print_section(json_get(status, "databases"), print_databases);
+    print_section(json_get(status, "tables"), print_tables);
+}
+
+/* It ends when interrupted, and outlives a restart of the daemon. */
+static ExitCode watch(Invocation *call)
+{
+    for (bool first = true;; first = false) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(cJSON) status = fetch(call, &error);
+        if (!status && (first || error_code(error) != CODE_NO_DAEMON))
+            return command_fail(call, error);
+        if (!call->json)
+            fputs(isatty(STDOUT_FILENO) ? "\033[H\033[2J" : first ? "" : "\n", stdout);
+        if (status)
+            print(call, status);
+        else
+            say_aside("The daemon is away.");
+        if (fflush(stdout) != 0)
+            return EXIT_REFUSED;
+        g_usleep(WATCH_EVERY * 1000L);
+    }
+}
+
+static ExitCode run(Invocation *call)
+{
+    json_set_flag(call->args, "brief", !call->json);
+    if (json_flag(call->args, "watch"))
+        return watch(call);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) status = fetch(call, &error);
+    if (!status)
+        return command_fail(call, error);
+    print(call, status);
+    return EXIT_OK;
+}
+
+const Command cmd_status = {
+    .name = "status",
+    .usage = "[SEL]",
+    .summary = "Show the queue and each database, or the selected tables",
+    .group = GROUP_LOOK,
+    .selects = SELECTS_OPTIONALLY,
+    .options = OPTIONS({"watch", NULL, "Show it again every two seconds"}),
+    .run = run,
+};

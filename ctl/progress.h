@@ -1,0 +1,16 @@
+/* Showing a request's progress: a bar on a terminal, and plain lines elsewhere. */
+#pragma once
+
+#include "common/json.h"
+
+typedef struct {
+    bool drawn;
+    int64_t printed_at;
+    char *printed, *reason;
+} Progress;
+
+/* `more` may be NULL. */
+void progress_show(Progress *progress, const cJSON *report, const char *more);
+void progress_note(Progress *progress, const char *note); /* said once, while it stays the same */
+void progress_end(Progress *progress);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Progress, progress_end)

@@ -1,0 +1,189 @@
+#include "ctl/queue.h"
+
+#include "common/units.h"
+#include "ctl/output.h"
+#include "ctl/progress.h"
+
+/* How long a daemon may stay away before it counts as gone rather than restarting. */
+enum { RESTART_PATIENCE = 10 * MINUTE, RECONNECT_EVERY = 50, LOOK_EVERY = 250, PROBLEMS_SHOWN = 20 };
+
+typedef cJSON *(*Ask)(Client *client, const char *command, const cJSON *args, GError **error);
+
+static cJSON *ask_patiently(Invocation *call, Ask ask, const char *command, const cJSON *args,
+                            Progress *progress, GError **error)
+{
+    for (int64_t since = clock_monotonic();; g_usleep(RECONNECT_EVERY * 1000L)) {
+        g_autoptr(GError) cause = NULL;
+        cJSON *result = ask(call->client, command, args, &cause);
+        if (result)
+            return result;
+        if (error_code(cause) != CODE_NO_DAEMON || clock_monotonic() - since > RESTART_PATIENCE) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return NULL;
+        }
+        progress_note(progress, "the daemon is away; the work goes on when it is back");
+    }
+}
+
+/* Without --wait, a warehouse that is out of reach is no reason to keep the caller. */
+static bool is_far_enough(const cJSON *report, bool wait)
+{
+    return json_flag(report, "finished") ||
+           (!wait && (json_flag(report, "accepted") || json_text(report, "trouble_code")));
+}
+
+static cJSON *await(Invocation *call, const Queueing *how, cJSON *args, bool wait, GError **error)
+{
+    g_auto(Progress) progress = {0};
+    json_set_int(args, "wait_ms", LOOK_EVERY);
+    json_set_text(args, "until", wait ? "finished" : "accepted");
+    for (;;) {
+        g_autoptr(cJSON) report =
+            ask_patiently(call, client_call, "request", args, &progress, error);
+        if (!report || is_far_enough(report, wait))
+            return g_steal_pointer(&report);
+        g_autofree char *more = how->progress ? how->progress(report) : NULL;
+        if (!call->json)
+            progress_show(&progress, report, more);
+    }
+}
+
+cJSON *queue_follow(Invocation *call, const Queueing *how, bool wait, GError **error)
+{
+    g_autoptr(cJSON) args =
+        client_call(call->client, how->request ?: call->command->name, call->args, error);
+    g_autoptr(cJSON) report = args ? await(call, how, args, wait, error) : NULL;
+    if (!report)
+        return NULL;
+    if (json_text(report, "error_code")) {
+        error_set(error, code_parse(json_text(report, "error_code")), "%s",
+                  json_text(report, "error"));
+        return NULL;
+    }
+    g_auto(Progress) progress = {0};
+    g_autoptr(cJSON) pages = ask_patiently(call, client_call_all, how->objects ?: "request_objects",
+                                           args, &progress, error);
+    if (!pages)
+        return NULL;
+    json_set(report, "objects", cJSON_DetachItemFromObjectCaseSensitive(pages, "objects"));
+    json_set_flag(report, "waited", wait);
+    return g_steal_pointer(&report);
+}
+
+int64_t report_count(const cJSON *report, const char *outcome)
+{
+    int64_t count = 0;
+    const cJSON *object;
+    cJSON_ArrayForEach (object, json_get(report, "objects"))
+        count += text_equal(json_text(object, "outcome"), outcome);
+    return count;
+}
+
+static const cJSON *failed_databases(const cJSON *report)
+{
+    return json_get(json_get(report, "result"), "unlisted");
+}
+
+static void print_problems(const cJSON *report)
+{
+    const cJSON *row;
+    cJSON_ArrayForEach (row, failed_databases(report))
+        print_problem(json_text(row, "database"), row);
+    int64_t found = 0;
+    cJSON_ArrayForEach (row, json_get(report, "objects")) {
+        const cJSON *detail = json_get(row, "detail");
+        if (!json_text(detail, "code") || code_parse(json_text(detail, "code")) == CODE_SKIPPED ||
+            found++ >= PROBLEMS_SHOWN)
+            continue;
+        g_autofree char *name = row_name(row);
+        print_problem(name, detail);
+    }
+    if (found > PROBLEMS_SHOWN)
+        say("%d more are not shown; `hoistctl errors` groups them by cause, and --json lists all.",
+            (int)(found - PROBLEMS_SHOWN));
+}
+
+static void add_count(GString *line, int64_t count, const char *what)
+{
+    g_autofree char *number = count_format(count, NULL);
+    if (count > 0)
+        g_string_append_printf(line, "%s%s %s", line->len ? ", " : "", number, what);
+}
+
+static void print_summary(const Queueing *how, const cJSON *report)
+{
+    if (!json_flag(report, "accepted")) {
+        say("The request is recorded, and starts once this clears: %s",
+            json_text(report, "paused_reason"));
+        return;
+    }
+    int64_t already = json_int(json_get(report, "result"), "already", 0), warned = 0;
+    const cJSON *object;
+    cJSON_ArrayForEach (object, json_get(report, "objects"))
+        warned += cJSON_GetArraySize(json_get(object, "warnings")) > 0;
+
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_autofree char *done =
+        g_strconcat(json_flag(report, "dry_run") ? "would be " : "", how->done, NULL);
+    add_count(line, report_count(report, "pending") + report_count(report, "selected"), "queued");
+    add_count(line, report_count(report, "ok") - already, done);
+    add_count(line, already, "done before");
+    add_count(line, report_count(report, "passed_over"), "passed over");
+    add_count(line, report_count(report, "waiting"), "waiting");
+    add_count(line, report_count(report, "failed"), "failed");
+    if (!line->len)
+        g_string_append(line, "Nothing to do");
+    say("%s.", line->str);
+    if (!json_flag(report, "finished"))
+        say("Follow it with `hoistctl status --watch`.");
+    else if (warned && how->warns)
+        say("%d with warnings: see `hoistctl status SEL` and `hoistctl show`.", (int)warned);
+}
+
+ExitCode queue_conclude(const Invocation *call, const Queueing *how, const cJSON *report)
+{
+    if (call->json) {
+        print_json(report);
+    } else {
+        if (how->print && json_flag(report, "finished"))
+            how->print(report);
+        if (!how->informs)
+            print_problems(report);
+        if (how->done)
+            print_summary(how, report);
+    }
+    bool failed = report_count(report, "failed") > 0 || failed_databases(report) ||
+                  (report_count(report, "waiting") > 0 && json_flag(report, "waited"));
+    return failed && (call->wait || !how->informs) ? EXIT_REFUSED : EXIT_OK;
+}
+
+/* EXIT_OK with `go_on` false: the rehearsal found nothing to do. */
+static ExitCode rehearse(Invocation *call, const Queueing *how, bool *go_on)
+{
+    g_autoptr(GError) error = NULL;
+    json_set_flag(call->args, "dry_run", true);
+    g_autoptr(cJSON) report = queue_follow(call, how, true, &error);
+    json_unset(call->args, "dry_run");
+    if (!report)
+        return command_fail(call, error);
+    g_autofree char *question = report_count(report, "ok") > 0 ? how->question(report) : NULL;
+    ExitCode code = question && call->json ? EXIT_OK : queue_conclude(call, how, report);
+    if (question)
+        code = command_confirm(call, question);
+    *go_on = question && code == EXIT_OK;
+    return code;
+}
+
+ExitCode queue_run(Invocation *call, const Queueing *how)
+{
+    bool dry_run = json_flag(call->args, "dry_run"), go_on = false;
+    if (how->question && !call->yes && !dry_run) {
+        ExitCode code = rehearse(call, how, &go_on);
+        if (!go_on)
+            return code;
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) report =
+        queue_follow(call, how, call->wait || how->always_waits || dry_run, &error);
+    return report ? queue_conclude(call, how, report) : command_fail(call, error);
+}

@@ -1,0 +1,45 @@
+#include "daemon/plan/places.h"
+
+#include <string.h>
+
+#include "common/text.h"
+
+#define MOUNTS "dbfs:/mnt/"
+
+static const struct {
+    const char *written, *meant;
+} spellings[] = {
+    {"s3a://", "s3://"},     {"s3n://", "s3://"}, {"abfs://", "abfss://"},
+    {"wasb://", "wasbs://"}, {"/dbfs/", "dbfs:/"}, {"dbfs:///", "dbfs:/"},
+    {"/", "dbfs:/"},
+};
+
+char *place_key(const char *location)
+{
+    if (!location)
+        return NULL;
+    GString *key = g_string_new(location);
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        if (text_starts(location, spellings[i].written)) {
+            g_string_erase(key, 0, (gssize)strlen(spellings[i].written));
+            g_string_prepend(key, spellings[i].meant);
+            break;
+        }
+    }
+    while (key->len && key->str[key->len - 1] == '/')
+        g_string_truncate(key, key->len - 1);
+    return g_string_free(g_string_append_c(key, '/'), false);
+}
+
+bool places_may_be_one(const char *source, const char *target)
+{
+    g_autofree char *ours = place_key(source), *theirs = place_key(target);
+    if (!ours || !theirs)
+        return false;
+    if (!text_starts(ours, MOUNTS) || text_starts(theirs, "dbfs:"))
+        return text_equal(ours, theirs);
+    /* The mount point may be any number of folders deep, so only the last is sure to be kept. */
+    const char *below = strchr(ours + strlen(MOUNTS), '/');
+    const char *last = below ? g_strrstr_len(below, (gssize)strlen(below) - 1, "/") : NULL;
+    return !last || g_str_has_suffix(theirs, last);
+}

@@ -1,0 +1,12 @@
+/* Comparing the folders that tables are stored in. */
+#pragma once
+
+#include <stdbool.h>
+
+/* One spelling for each folder, ending in a slash, so that a folder's key starts with the keys of
+ * all that hold it. NULL for NULL. Mounts are not followed. */
+char *place_key(const char *location);
+
+/* Whether a synced target at `target` may have its source's files. Unity Catalog shows a mounted
+ * folder by its cloud address, of which only the end can be compared. */
+bool places_may_be_one(const char *source, const char *target);
