@@ -1,4 +1,5 @@
-/* HOIST_CRASH_AT=flow/step/point,... makes a test build die at the first of those it reaches. */
+/* HOIST_CRASH_AT=flow/step/point,... makes a test build die at the first of those it reaches.
+ * A star in place of the flow stands for any. */
 #include "daemon/engine/internal.h"
 
 #ifdef HOIST_CRASH_POINTS
@@ -19,7 +20,8 @@ static const char *listed(const Flow *flow, const Step *step, const char *point)
             g_hash_table_add(points, *name);
     }
     g_autofree char *name = g_strjoin("/", flow->name, step->name, point, NULL);
-    return g_hash_table_lookup(points, name);
+    g_autofree char *anywhere = g_strjoin("/", "*", step->name, point, NULL);
+    return g_hash_table_lookup(points, name) ?: g_hash_table_lookup(points, anywhere);
 }
 
 static void die_at(const char *name)

@@ -47,7 +47,7 @@ static const Step step_conclude = {"conclude", EFFECT_NONE, plan_conclude};
 
 const Flow flow_assess = {
     "assess",
-    STEPS(STEPS_FACTS, STEPS_SURVEY, &step_marker, &step_classify, &step_read_grants, &step_peek,
+    STEPS(STEPS_FACTS, STEPS_SURVEY, &step_mounts, &step_marker, &step_classify, &step_read_grants, &step_peek,
           &step_conclude),
     .finish = finish_object,
 };

@@ -200,7 +200,7 @@ static const Step step_weigh = {"weigh_view", EFFECT_NONE, plan_weigh};
 
 const Flow flow_refresh_view = {
     "refresh_view",
-    STEPS(&step_target_properties, &step_own_view, &step_weigh, &step_await, &step_rewrite,
+    STEPS(&step_target_properties, &step_own_view, &step_await, &step_weigh, &step_rewrite,
           STEPS_DEFINE),
     .rescue = rescue_in_place,
     .finish = finish_object,

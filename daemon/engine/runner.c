@@ -176,13 +176,13 @@ void runner_start(Engine *engine, int64_t task_id)
     g_autoptr(Task) task = task_load(engine, task_id);
     while (task && !store_is_spoilt(engine->store)) {
         Action action = {0};
+        int64_t rank = task->row.rank;
         Verdict verdict = plan(task, &action);
         if (verdict.kind == VERDICT_RUN) {
             record_intent(task, action);
             return;
         }
         action_clear(&action);
-        int64_t rank = task->row.rank;
         if (!task_apply(task, verdict))
             return;
         /* Back to the queue, if it has a new place there or is working through a long list. */

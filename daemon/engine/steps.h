@@ -41,6 +41,13 @@ char *listing_digest(const Rows *rows);
 extern const Step step_readable, step_partitions, step_folders;
 #define STEPS_SURVEY &step_readable, &step_partitions, &step_folders
 
+/* ---- steps_mounts.c ---- */
+
+extern const Step step_mounts;
+
+/* The `place_key` of a table's folder, through its mount if that is known. */
+char *object_place(Store *store, const Object *object);
+
 /* ---- steps_classify.c ---- */
 
 /* Follows a source's `upgraded_to`, then sets the strategy and any state that stops a migration. */
@@ -72,6 +79,7 @@ extern const Step step_look, step_glance;
 
 extern const Step step_identify; /* Delta's id and properties */
 extern const Step step_inspect, step_inspect_types;
+extern const Step step_inspect_first; /* for a flow that inspects before it changes, too */
 #define STEPS_INSPECT &step_inspect, &step_inspect_types
 
 TableName made_name(const Object *object);

@@ -4,7 +4,6 @@
 #include "daemon/engine/steps.h"
 #include "daemon/engine/view.h"
 #include "daemon/plan/markers.h"
-#include "daemon/plan/places.h"
 #include "daemon/plan/strategy.h"
 #include "daemon/plan/warnings.h"
 #include "daemon/store/places.h"
@@ -95,7 +94,7 @@ static Verdict plan_classify(Task *task, Action *action)
 {
     Object *object = task->object;
     g_autofree char *reason = choose(object);
-    g_autofree char *place = place_key(object->facts.location);
+    g_autofree char *place = object_place(task->store, object);
     const char *claimant = json_text(task->vars, "claimed_by");
     store_place_set(task->store, object->id, place);
     if (object->kind == KIND_VIEW)

@@ -171,10 +171,9 @@ Verdict rescue_copy(Task *task)
         json_set_int(task->vars, "recopies", json_int(task->vars, "recopies", 0) - 1);
         return copy_again(task, "some values are longer than their type allows");
     }
-    /* Files that vanish under a reader were rewritten; if they stay away, they are lost. */
+    /* The pinned version was cleaned up while the copy waited or ran. */
     bool moved = text_any(failure->message, text_mentions,
-                          TEXT_LIST("FILE_NOT_EXIST", "DELTA_VERSION_NOT_FOUND",
-                                    "DELTA_TRUNCATED_TRANSACTION_LOG"));
+                          TEXT_LIST("DELTA_VERSION_NOT_FOUND", "DELTA_TRUNCATED_TRANSACTION_LOG"));
     if (first && (moved || (code == CODE_SCHEMA_MISMATCH && !verified) ||
                   (code == CODE_NOT_FOUND && json_flag(task->vars, "resumed"))))
         return copy_again(task, failure->message);

@@ -73,6 +73,8 @@ static Verdict absorb_inspect(Task *task, const Outcome *outcome)
 
 const Step step_inspect = {"inspect", EFFECT_READ, plan_inspect, absorb_inspect, true};
 
+const Step step_inspect_first = {"inspect_first", EFFECT_READ, plan_inspect, absorb_inspect, true};
+
 static Verdict plan_types(Task *task, Action *action)
 {
     g_auto(Facts) made = {0};

@@ -135,6 +135,9 @@ static Verdict absorb_look(Task *task, const Outcome *outcome)
     }
     g_autofree char *target = table_name_text(&object->target);
     const char *origin = json_text(properties, PROPERTY_UPGRADED_FROM);
+    if (value_is_masked(origin))
+        return task_fail(task, CODE_TARGET_EXISTS,
+                         "%s exists, and the warehouse hides where it was migrated from", target);
     return task_fail(task, CODE_TARGET_EXISTS, "%s exists, and %s%s", target,
                      origin ? "was migrated from " : "was not migrated from here", origin ?: "");
 }

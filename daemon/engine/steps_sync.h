@@ -8,7 +8,7 @@ extern const Step step_target_properties;
 
 /* Fail with NOT_OWN unless the target is the synced table that Hoist made. */
 extern const Step step_own_sync;
-#define STEPS_OWN_SYNC &step_inspect, &step_target_properties, &step_own_sync
+#define STEPS_OWN_SYNC &step_inspect_first, &step_target_properties, &step_own_sync
 
 /* After `step_target_properties`, the same for a view: flow_view.c. */
 extern const Step step_own_view;

@@ -116,6 +116,8 @@ static bool reads_beneath(const Translation *t)
         if (!holders_find(holders, name)->owns[LEVEL_TABLE] &&
             !has_by_name(holders, name, RIGHT_SELECT))
             return false;
+        if (!has_by_name(holders, name, RIGHT_USAGE))
+            return false;
         for (guint j = 0; j < holders->all->len; j++)
             if (holder_denied(holders->all->pdata[j], LEVEL_TABLE) & (RIGHT_SELECT | RIGHT_USAGE))
                 return false;

@@ -43,3 +43,22 @@ bool places_may_be_one(const char *source, const char *target)
     const char *last = below ? g_strrstr_len(below, (gssize)strlen(below) - 1, "/") : NULL;
     return !last || g_str_has_suffix(theirs, last);
 }
+
+bool place_is_mounted(const char *location)
+{
+    g_autofree char *key = place_key(location);
+    return text_starts(key, MOUNTS);
+}
+
+char *place_resolved(const char *location, const cJSON *mounts)
+{
+    g_autofree char *key = place_key(location);
+    const cJSON *mount;
+    cJSON_ArrayForEach (mount, mounts) {
+        g_autofree char *point = place_key(mount->string);
+        g_autofree char *source = place_key(cJSON_GetStringValue(mount));
+        if (key && source && text_starts(point, MOUNTS) && g_str_has_prefix(key, point))
+            return g_strconcat(source, key + strlen(point), NULL);
+    }
+    return g_steal_pointer(&key);
+}

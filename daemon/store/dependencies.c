@@ -42,7 +42,7 @@ cJSON *store_blockers(Store *store, const Object *view, int limit)
                    "  UNION SELECT o.id, d.database || '.' || d.name, o.state,"
                    "    o.kind = 'view' AND o.state IN ('queued', 'running', 'waiting')"
                    "  FROM reached r JOIN dependencies d ON d.object_id = r.id AND r.passes"
-                   "  LEFT JOIN objects o USING (database, name)"
+                   "  LEFT JOIN objects o ON o.database = d.database AND o.name = d.name"
                    "  WHERE o.state IS NULL OR o.state NOT IN ('done', 'adopted'))"
                    " SELECT name, state FROM reached WHERE passes IS NOT 1 ORDER BY name LIMIT ?",
                    "id", view->id, limit);

@@ -113,6 +113,8 @@ Code failure_read(Outcome *outcome, const char *message, const char *error_code,
                                text_any(error_code, text_equal, passing_codes) ||
                                text_any(text, text_mentions, passing_phrases)
                          : text_any(class, text_starts, passing_classes);
+    if (text_any(text, text_mentions, TEXT_LIST("ClassNotFoundException", "SerDeException")))
+        passing = false; /* whatever code they come under */
     outcome->status = trouble ? OUTCOME_REFUSED : passing ? OUTCOME_HICCUP : OUTCOME_FAILED;
     return trouble;
 }

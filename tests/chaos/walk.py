@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from harness import RunningWarehouse
 from harness.hoist import BUILD
@@ -20,12 +21,16 @@ from .trial import Trial
 POINTS = ("before_intent", "before_submit", "after_submit", "before_outcome", "after_outcome")
 
 
-def every_point() -> set[str]:
-    """Read from the daemon's own tables, so that a new step joins the walk by itself."""
-    flows = json.loads(subprocess.check_output([BUILD / "hoistd", "--steps"]))
+def flows() -> list[dict[str, Any]]:
+    return list(json.loads(subprocess.check_output([BUILD / "hoistd", "--steps"])))
+
+
+def every_point(in_each_flow: bool = False) -> set[str]:
+    """Read from the daemon's own tables, so that a new step joins the walk by itself. A step that
+    flows share is killed in the first that reaches it, or with `in_each_flow` in all of them."""
     return {
-        f"{flow['name']}/{step['name']}/{point}"
-        for flow in flows
+        f"{flow['name'] if in_each_flow else '*'}/{step['name']}/{point}"
+        for flow in flows()
         for step in flow["steps"]
         for point in (POINTS[-2:] if step["effect"] == "none" else POINTS)
     }
@@ -60,7 +65,7 @@ def misreport_writes(trial: Trial) -> Iterator[None]:
 
 
 def steps_of(points: set[str]) -> list[str]:
-    return sorted({point.rpartition("/")[0] for point in points})
+    return sorted({point.split("/")[1] for point in points})
 
 
 def main() -> None:
@@ -73,11 +78,12 @@ def main() -> None:
         stage = Stage(server, directory)
         for script in scripts:
             # Unlike CI's walk, each scenario is killed at the steps that it shares with others too.
-            points = every_point()
+            points = every_point(in_each_flow=True)
             print(f"{script.name}: {walk(stage, script, points)} kills", flush=True)
             stage.run(script, lose_replies)
             stage.run(script, misreport_writes)
-            unreached &= points
+            reached = every_point(in_each_flow=True) - points
+            unreached -= {"*/" + point.partition("/")[2] for point in reached}
     print("Not reached:", *steps_of(unreached) or ["none"])
 
 

@@ -14,6 +14,12 @@ def stage(memory_server, tmp_path_factory):
     return Stage(memory_server, tmp_path_factory.mktemp("trials"))
 
 
+def test_no_flow_has_a_step_twice():
+    for flow in walk.flows():
+        names = [step["name"] for step in flow["steps"]]
+        assert len(names) == len(set(names)), flow["name"]
+
+
 @pytest.mark.timeout(1500)
 def test_a_kill_at_any_point_of_any_step_changes_nothing(stage):
     points = walk.every_point()

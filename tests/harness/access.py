@@ -18,7 +18,7 @@ def may(warehouse: Warehouse, principal: str, sql: str) -> bool:
 
 
 def reads(warehouse: Warehouse, principal: str, table: str) -> bool:
-    return may(warehouse, principal, f"SELECT * FROM {table}")
+    return may(warehouse, principal, f"SELECT count(*) FROM {table}")
 
 
 def writes(warehouse: Warehouse, principal: str, table: str) -> bool:

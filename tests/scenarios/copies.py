@@ -41,3 +41,27 @@ def failure_and_retry(trial):
     warehouse.alter("hive_metastore.sales.unreadable", read_error=None)
     trial.ctl("retry", "sales.unreadable", "--wait")
     trial.expect(state={"sales.unreadable": "done"})
+
+
+@Scenario()
+def awkward_copies(trial):
+    warehouse = trial.warehouse
+    fields = ", ".join(f"f{number}: INT" for number in range(30))
+    warehouse.seed(
+        {"name": "sales.wide", "columns": f"s STRUCT<{fields}>, t TIMESTAMP", "format": "json"},
+        {"name": "sales.serde", "format": "hive", "properties": {"upgraded_to": "main.old.gone"}},
+    )
+    warehouse.sql("CREATE DATABASE vacant")
+    warehouse.fail("binaryFile", "[INSUFFICIENT_PERMISSIONS] No ANY FILE. SQLSTATE: 42501")
+    trial.configure(migrate={"max_table_size": "1TB"})
+    trial.ctl("enqueue", "sales", "vacant", "--wait")
+    trial.expect(state={"sales.wide": "done", "sales.serde": "done"})
+
+
+@Scenario()
+def copy_that_differs(trial):
+    trial.warehouse.seed("sales.orders")
+    sums = [["source", "10", "1", "10", "10"], ["target", "10", "2", "10", "10"]]
+    trial.warehouse.answer("SELECT 'source'", list("abcde"), sums)
+    trial.ctl("enqueue", "sales", "--wait", code=1)
+    trial.expect(error_code={"sales.orders": "VERIFY_MISMATCH"})

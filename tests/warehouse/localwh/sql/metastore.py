@@ -97,7 +97,8 @@ class Metastore:
         def run() -> Result:
             own = self.backend.spark_object(session)
             spark = notebook.Spark(own, lambda sql: self.execute(sql, session))
-            return notebook.run_python(code, session.state.setdefault("variables", {}), spark)
+            variables = session.state.setdefault("variables", {})
+            return notebook.run_python(code, variables, spark, self.workspace.switches.mounts)
 
         statement = _Statement(lambda: Work(run), self.backend.written)
         statement.writes = True

@@ -1,9 +1,9 @@
-"""A cluster's Python commands, with `spark` and `dbutils.notebook.exit`."""
+"""A cluster's Python commands, with `spark`, `dbutils.notebook.exit` and `dbutils.fs.mounts`."""
 
 import functools
 import io
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -48,11 +48,12 @@ class Spark:
         return getattr(self._session, name)
 
 
-def run_python(code: str, variables: dict[str, Any], spark: Spark) -> Result:
+def run_python(code: str, variables: dict[str, Any], spark: Spark, mounts: Mapping[str, str]) -> Result:
     output = io.StringIO()
+    listed = [SimpleNamespace(mountPoint=point.removeprefix("dbfs:"), source=source) for point, source in mounts.items()]
     variables.update(
         spark=spark,
-        dbutils=SimpleNamespace(notebook=SimpleNamespace(exit=_exit)),
+        dbutils=SimpleNamespace(notebook=SimpleNamespace(exit=_exit), fs=SimpleNamespace(mounts=lambda: listed)),
         print=functools.partial(print, file=output),
     )
     try:

@@ -48,6 +48,7 @@ _STRICT: dict[type, tuple[Callable[..., Any], str]] = {
     exp.Like: (_like, "this expression"),
     exp.RegexpLike: (lambda text, pattern: bool(re.search(pattern, text)), "this expression"),
     exp.RegexpReplace: (_replace, "this expression replacement"),
+    exp.Replace: (str.replace, "this expression replacement"),
     exp.StartsWith: (str.startswith, "this expression"),
     exp.EndsWith: (str.endswith, "this expression"),
     exp.Contains: (operator.contains, "this expression"),

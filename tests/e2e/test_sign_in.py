@@ -1,0 +1,126 @@
+"""Each way of signing in, over real TLS where it matters, and `hoistd --check`."""
+
+import contextlib
+import select
+import socket
+import socketserver
+import threading
+
+import pytest
+
+from harness import wait_until
+
+APPLICATION = "0a1b2c3d-0000-4000-8000-000000000001"
+SECRET = "dose-of-secret-0123"
+
+
+@pytest.fixture
+def tls(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    warehouse.add_client(APPLICATION, SECRET)
+    url, ca_file = warehouse.listen_tls()
+    hoist.configure(warehouse={"host": url, "ca_file": ca_file, "token_file": None})
+    (hoist.directory / "secret").write_text(SECRET + "\n")
+    return url
+
+
+def assert_migrates_and_tells_no_secret(warehouse, hoist, env=None):
+    hoist.start(env).ctl("enqueue", "sales", "--wait")
+    told = hoist.ctl("--json", "show", "sales.orders").text + hoist.ctl("--json", "status").text
+    hoist.stop()
+    kept = b"".join(path.read_bytes() for path in hoist.state_dir.glob("hoist.db*"))
+    for secret in (SECRET, warehouse.token, *warehouse.issued_tokens()):
+        assert secret not in told + hoist.log and secret.encode() not in kept
+
+
+def test_oauth_with_a_private_ca(warehouse, hoist, tls):
+    hoist.configure(warehouse={"client_id": APPLICATION, "client_secret_file": "secret"})
+    assert_migrates_and_tells_no_secret(warehouse, hoist)
+    assert len(warehouse.issued_tokens()) == 1
+
+
+def test_an_entra_secret(warehouse, hoist, tls):
+    env = {"ARM_CLIENT_ID": APPLICATION, "ARM_CLIENT_SECRET": SECRET, "ARM_TENANT_ID": "tenant"}
+    assert_migrates_and_tells_no_secret(warehouse, hoist, env | {"AZURE_AUTHORITY_HOST": tls})
+    assert warehouse.requests("token")[0]["path"].startswith("/tenant/oauth2/")
+
+
+def test_the_usual_variables(warehouse, hoist, tls):
+    hoist.configure(warehouse={"host": None})
+    env = {"DATABRICKS_HOST": tls, "DATABRICKS_TOKEN": warehouse.token}
+    assert_migrates_and_tells_no_secret(warehouse, hoist, env)
+
+
+def test_a_profile(warehouse, hoist, tls):
+    (hoist.directory / ".databrickscfg").write_text(
+        f"[DEFAULT]\ntoken = wrong\n\n[move]\nhost = {tls}/\n"
+        f"client_id = {APPLICATION}\nclient_secret = {SECRET}\n"
+    )
+    hoist.configure(warehouse={"host": None, "profile": "move"})
+    assert_migrates_and_tells_no_secret(warehouse, hoist)
+
+
+def test_a_certificate_that_cannot_be_verified_gets_no_token(warehouse, hoist, tls):
+    hoist.configure(warehouse={"ca_file": None, "token_file": hoist.token_file})
+    assert "ca_file" in hoist.hoistd("--check", code=1).text
+    hoist.start().ctl("enqueue", "sales")
+    wait_until(lambda: hoist.json("status")["trouble_code"] == "TLS_UNTRUSTED", "the refusal")
+    assert not warehouse.requests()
+
+
+def test_plain_http_is_for_loopback_only(hoist):
+    hoist.configure(warehouse={"host": "http://workspace.invalid"})
+    reply = hoist.hoistd("--check", code=None)
+    assert reply.code and "https" in reply.text
+
+
+@contextlib.contextmanager
+def proxy_to(port):
+    """A CONNECT proxy that leads to that port alone. Yields its URL and what it was asked."""
+    asked = []
+
+    class Tunnel(socketserver.StreamRequestHandler):
+        def handle(self):
+            asked.append(self.rfile.readline().decode())
+            while self.rfile.readline().strip():
+                pass
+            with socket.create_connection(("127.0.0.1", port)) as far, contextlib.suppress(OSError):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+                other = {far: self.connection, self.connection: far}
+                while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_address[1]}", asked
+        server.shutdown()
+
+
+def test_a_proxy(warehouse, hoist, tls):
+    with proxy_to(int(tls.rpartition(":")[2])) as (url, asked):
+        hoist.configure(warehouse={"proxy": url, "token_file": hoist.token_file})
+        assert_migrates_and_tells_no_secret(warehouse, hoist)
+    assert asked and all(line.startswith("CONNECT ") for line in asked)
+
+
+def test_check_passes_and_writes_nothing(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    lines = hoist.hoistd("--check").out.splitlines()
+    assert len([line for line in lines if line.startswith("ok")]) >= 5
+    assert not warehouse.writes() and not hoist.store.exists()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "mend"),
+    [
+        (lambda hoist: hoist.token_file.write_text("wrong"), "token_file"),
+        (lambda hoist: hoist.configure(warehouse={"warehouse_id": "other"}), "warehouse_id"),
+        (lambda hoist: hoist.set_mapping("a,b.c.d.e"), "mapping.csv:3"),
+    ],
+    ids=["token", "warehouse", "mapping"],
+)
+def test_check_names_the_mend(hoist, spoil, mend):
+    spoil(hoist)
+    reply = hoist.hoistd("--check", code=None)
+    assert reply.code and mend in reply.text
