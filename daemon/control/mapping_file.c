@@ -28,10 +28,11 @@ void mapping_file_install(MappingFile *file, const char *path, Mapping *mapping,
         evtimer_del(file->creation);
     if (file->mapping && g_bytes_equal(file->mapping->text, mapping->text))
         return;
-    g_autoptr(Mapping) old = file->mapping;
+    Mapping *old = file->mapping;
     file->mapping = mapping_ref(mapping);
     text_take(&file->version, g_uuid_string_random());
     engine_set_mapping(file->engine, mapping);
+    g_clear_pointer(&old, mapping_free);
 }
 
 static void job_free(void *data)

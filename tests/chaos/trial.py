@@ -19,7 +19,7 @@ from harness.hoist import check_sanitizers
 CONCURRENCY = 3
 SETTINGS = {"concurrency": CONCURRENCY, "max_attempts": 20, "settle_time": "300ms"}
 NO_DAEMON = 3
-COMMAND_SECONDS = 400
+COMMAND_SECONDS = 150
 # A task that sleeps for longer than a minute is waiting for its day, as the watch on sources does.
 BUSY_TASKS = """SELECT 1 FROM tasks WHERE status IN ('ready', 'active')
                 OR (status = 'sleeping' AND wake_at < ?) LIMIT 1"""

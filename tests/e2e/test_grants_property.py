@@ -39,7 +39,7 @@ def make_estate(warehouse, hoist, chance):
     warehouse.seed(*[{"name": t, "owner": chance.choice(["admin"] * 3 + USERS)} for t in TABLES])
     for view in VIEWS:
         warehouse.sql(f"CREATE VIEW {view} AS SELECT * FROM {chance.choice(TABLES)}")
-    change_rights(warehouse, chance, 70, ["GRANT"] * 15 + ["DENY"])
+    change_rights(warehouse, chance, 100, ["GRANT"] * 15 + ["DENY"])
 
     warehouse.sql("CREATE CATALOG other")
     places = ["main.merged", "other.merged", "other.apart"]

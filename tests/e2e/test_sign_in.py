@@ -116,7 +116,7 @@ def test_check_passes_and_writes_nothing(warehouse, hoist):
     [
         (lambda hoist: hoist.token_file.write_text("wrong"), "token_file"),
         (lambda hoist: hoist.configure(warehouse={"warehouse_id": "other"}), "warehouse_id"),
-        (lambda hoist: hoist.set_mapping("a,b.c.d.e"), "mapping.csv:3"),
+        (lambda hoist: hoist.set_mapping("a,b.c.d.e"), "mapping.csv, line 3"),
     ],
     ids=["token", "warehouse", "mapping"],
 )
