@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "daemon/control/internal.h"
 #include "daemon/control/walk.h"
+#include "daemon/engine/targets.h"
 #include "daemon/store/objects.h"
 #include "daemon/store/status.h"
 
@@ -59,6 +60,26 @@ static CallStatus run_show(Call *call, GError **error)
 }
 
 const Handler handler_show = {"show", false, run_show};
+
+/* What `plan --sql` would say of one object, from the store alone. */
+static CallStatus run_table_sql(Call *call, GError **error)
+{
+    g_auto(GStrv) name = object_named(call, error);
+    if (!name)
+        return CALL_FAILED;
+    g_autoptr(Object) object = store_object_named(call->store, name[0], name[1]);
+    if (!object)
+        return call_fail(error, CODE_NO_MATCH, "%s.%s is not assessed", name[0], name[1]);
+    g_autoptr(cJSON) options = object->options ? json_copy(object->options) : cJSON_CreateObject();
+    json_set_flag(options, "sql", true);
+    if (!object->enqueued)
+        object_retarget(call->engine, object);
+    cJSON_Delete(call->result);
+    call->result = engine_preview(call->engine, -1, object, options);
+    return CALL_DONE;
+}
+
+const Handler handler_table_sql = {"table_sql", false, run_table_sql};
 
 static CallStatus run_events(Call *call, GError **error)
 {

@@ -48,6 +48,8 @@ static CallStatus run_status(Call *call, GError **error)
     json_set_text(call->result, "version", HOIST_VERSION);
     json_set_text(call->result, "workspace_id", engine_workspace_id(call->engine));
     json_set_text(call->result, "progress_at", json_text(service, "progress_at"));
+    Code trouble = code_parse(json_text(call->result, "trouble_code"));
+    json_set_text(call->result, "trouble_hint", trouble ? code_hint(trouble) : NULL);
     add_totals(call);
     return CALL_DONE;
 }

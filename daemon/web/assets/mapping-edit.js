@@ -1,0 +1,38 @@
+// The dialog that sets, skips or clears one element's line.
+
+import { h } from "./dom.js";
+import { ROOT, SKIP, draft } from "./mapping-draft.js";
+import { ask } from "./overlays.js";
+import { refresh } from "./route.js";
+
+const field = (label, name, value, placeholder) =>
+  h(
+    "label.field",
+    label,
+    h("input", { name, value, placeholder, autocomplete: "off", spellcheck: "false" }),
+  );
+
+function forms(element) {
+  if (element === ROOT) return "A catalog.";
+  const parts = element.includes(".") ? ", catalog.schema or catalog.schema.table" : " or catalog.schema";
+  return `Write catalog${parts}. What is left out is inherited.`;
+}
+
+// `entry` is the daemon's description of the element, from the mapping's `version`.
+export function editEntry(entry, version) {
+  const { element, override } = entry;
+  ask({
+    title: `Map ${element}`,
+    content: [
+      field("Target", "target", override, entry.target),
+      h("p.quiet.small", forms(element)),
+      field("Notes", "notes", entry.notes),
+    ],
+    buttons: [["set", "Set"], ["skip", "Skip"], ...(override ? [["clear", "Clear"]] : [])],
+    async submit({ target, notes }, choice) {
+      const changes = { set: { target, notes }, skip: { target: SKIP, notes }, clear: { target: null } };
+      await draft.set(element, changes[choice], version);
+      refresh();
+    },
+  });
+}

@@ -1,0 +1,124 @@
+// One table or view: what it is, what was done to it, and the proof.
+
+import { enqueue, retry } from "./actions.js";
+import { call } from "./api.js";
+import { h } from "./dom.js";
+import { clock, count, fullName, instant, size, words } from "./format.js";
+import { badge, button, card, empty, notice, objectLink, stateBadge } from "./widgets.js";
+
+const OUTCOME_TONES = { ok: "good", failed: "bad", retried: "warn", lost: "warn", refused: "warn" };
+const UNSTARTED = ["assessed", "queued", "waiting", "too_large"];
+
+const facts = (pairs) =>
+  h(
+    "dl.facts",
+    Object.entries(pairs).map(
+      ([term, value]) => value != null && value !== "" && [h("dt", term), h("dd", value)],
+    ),
+  );
+
+const known = (number) => (number != null && number >= 0 ? count(number) : null);
+
+const about = (object) =>
+  card(
+    object.kind === "view" ? "View" : "Table",
+    facts({
+      Database: objectLink({ database: object.database }),
+      Target: object.target,
+      Strategy: object.strategy,
+      Activity: object.activity,
+      "Skipped by": object.skip_reason,
+      Format: [object.facts.type?.toLowerCase(), object.format].filter(Boolean).join(", "),
+      Size: size(object.size_bytes),
+      Location: object.facts.location,
+      Comment: object.facts.comment,
+      Owner: object.facts.owner,
+      "Asked by": object.requested_by && `${object.requested_by}, ${instant(object.requested_at)}`,
+      Cutover: object.cutover,
+      "Purge after": instant(object.purge_after),
+    }),
+  );
+
+const proof = ({ proof, ...object }) =>
+  card(
+    "Proof",
+    object.verified_at
+      ? facts({
+          Verified: instant(object.verified_at),
+          "Source rows": known(object.source_rows),
+          "Target rows": known(object.target_rows),
+          Checksum: proof.checksum && h("code", proof.checksum),
+          "Source version": known(proof.source_version),
+          "Target version": known(proof.target_version),
+          "Target id": proof.target_id && h("code", proof.target_id),
+        })
+      : h("p.quiet", "Not verified yet."),
+  );
+
+const step = (event) =>
+  h(
+    "li",
+    { "data-key": event.id },
+    h(
+      "div.row",
+      h("span.quiet.small", { title: instant(event.at) }, clock(event.at, true)),
+      words(event.step),
+      event.user && h("span.quiet.small", `by ${event.user}`),
+      h(
+        "span.row.end",
+        h("code.quiet.extra", event.statement_id),
+        badge(OUTCOME_TONES[event.outcome] ?? "idle", words(event.outcome)),
+      ),
+    ),
+    event.detail && h("pre", event.detail),
+  );
+
+const steps = (events) =>
+  card("Steps", events.length ? h("ol.steps", events.map(step)) : empty("No step has run yet"));
+
+const problem = (tone, { code, message, hint, step, statement_id }) =>
+  notice(
+    tone,
+    step ? `${code} at ${words(step)}` : code,
+    message,
+    hint,
+    statement_id && h("p.small", "Statement ", h("code", statement_id)),
+  );
+
+const planned = (plan) =>
+  plan &&
+  plan.sql.length + plan.problems.length + plan.notes.length > 0 &&
+  card(
+    "What would run",
+    plan.problems.map((each) => problem("warn", each)),
+    plan.notes.map((note) => h("p.quiet", note)),
+    plan.sql.map((sql) => h("pre", sql)),
+  );
+
+function action(object) {
+  const name = fullName(object);
+  const selection = { select: [name] };
+  if (object.state === "failed" || (object.state === "done" && object.failure))
+    return button("Retry", () => retry(selection), { kind: "primary.end" });
+  if (object.state === "assessed" || object.state === "too_large")
+    return button("Enqueue", () => enqueue(name, selection), { kind: "primary.end" });
+  return null;
+}
+
+export const tableView = ({ object: name }) => ({
+  title: name ?? "Table",
+  tab: "tables",
+  async load() {
+    const object = await call("show", { object: name });
+    return [object, UNSTARTED.includes(object.state) && (await call("table_sql", { object: name }))];
+  },
+  render: ([object, plan]) => [
+    h("div.row", h("h1", fullName(object)), stateBadge(object.state), action(object)),
+    object.source_gone && notice("warn", "The source is no longer in the metastore"),
+    object.failure && problem(object.state === "failed" ? "bad" : "warn", object.failure),
+    object.warnings.map((warning) => problem("warn", warning)),
+    h("div.columns", about(object), proof(object)),
+    planned(plan),
+    steps(object.events),
+  ],
+});

@@ -1,0 +1,107 @@
+// Every table and view. The daemon searches and sorts, and sends one page.
+
+import { enqueue } from "./actions.js";
+import { call } from "./api.js";
+import { h } from "./dom.js";
+import { instant, plural, size, words } from "./format.js";
+import { refresh, setParams } from "./route.js";
+import * as ui from "./widgets.js";
+
+const PAGE = 50;
+const STRATEGIES = ["ctas", "clone", "sync", "convert", "view", "manual"];
+
+const state = (row) =>
+  h(
+    "span.badges",
+    ui.stateBadge(row.state),
+    row.cutover && ui.badge("next", `cutover ${row.cutover}`),
+    row.warnings.length > 0 && ui.badge("warn", plural(row.warnings.length, "warning")),
+  );
+
+const COLUMNS = [
+  { title: "Name", kind: "name", sort: "name", cell: ui.objectLink },
+  { title: "State", sort: "state", cell: state },
+  { title: "Detail", kind: "quiet.small.extra", cell: (row) => row.activity ?? row.error_code },
+  { title: "Strategy", kind: "quiet.wide", cell: (row) => row.strategy },
+  { title: "Target", kind: "name.quiet.wide", cell: (row) => row.target },
+  {
+    title: "Size",
+    kind: "number",
+    sort: "size",
+    descending: true,
+    cell: (row) => size(row.size_bytes),
+  },
+  {
+    title: "Changed",
+    kind: "number.quiet.small.extra",
+    sort: "changed",
+    descending: true,
+    cell: (row) => instant(row.state_since),
+  },
+];
+
+const choices = (any, names) => [["", any], ...names.map((name) => [name, words(name)])];
+
+const chip = (params, param) =>
+  params[param] &&
+  ui.button(`${params[param]} ×`, () => setParams({ [param]: "" }), {
+    "aria-label": `Remove the filter ${params[param]}`,
+  });
+
+const filters = (params) =>
+  h(
+    "div.row",
+    ui.searchBox("Search names and targets", params.search),
+    ui.filter("State", "state", params.state, choices("Any state", Object.keys(ui.STATES))),
+    ui.filter("Strategy", "strategy", params.strategy, choices("Any strategy", STRATEGIES)),
+    chip(params, "database"),
+    chip(params, "code"),
+  );
+
+export function tablesView(params) {
+  const { search, database, state, strategy, code } = params;
+  const order = { sort: params.sort ?? "name", descending: Boolean(params.descending) };
+  const cursors = []; // where each page after the first began
+
+  async function load() {
+    const query = { search, database, state, strategy, code, ...order };
+    const page = await call("browse", { ...query, after: cursors.at(-1), limit: PAGE });
+    // The rows of a later page can all leave the filter.
+    return page.tables.length || !cursors.pop() ? page : load();
+  }
+
+  function list({ tables, matches, next }) {
+    const depth = cursors.length;
+    const go = (to, ...cursor) => () => {
+      cursors.splice(to, Infinity, ...cursor);
+      refresh();
+    };
+    return [
+      ui.grid(COLUMNS, tables, order),
+      ui.pager({
+        skipped: depth * PAGE,
+        shown: tables.length,
+        total: depth * PAGE + matches,
+        previous: depth > 0 && go(depth - 1),
+        next: next && go(depth, next),
+      }),
+    ];
+  }
+
+  const enqueueDatabase = () => enqueue(database, { select: [database] });
+  const render = (page, status) => [
+    ui.heading(
+      "Tables and views",
+      database && ui.button("Enqueue the database", enqueueDatabase, { kind: "primary" }),
+    ),
+    h(
+      "section.card",
+      filters(params),
+      page.tables.length
+        ? list(page)
+        : ui.empty(status.objects ? "No table matches" : "Nothing is assessed yet"),
+    ),
+  ];
+
+  return { title: "Tables", load, render };
+}
