@@ -5,7 +5,6 @@
 #include "common/text.h"
 #include "daemon/control/internal.h"
 #include "daemon/control/walk.h"
-#include "daemon/engine/targets.h"
 #include "daemon/store/objects.h"
 #include "daemon/store/status.h"
 
@@ -72,8 +71,6 @@ static CallStatus run_table_sql(Call *call, GError **error)
         return call_fail(error, CODE_NO_MATCH, "%s.%s is not assessed", name[0], name[1]);
     g_autoptr(cJSON) options = object->options ? json_copy(object->options) : cJSON_CreateObject();
     json_set_flag(options, "sql", true);
-    if (!object->enqueued)
-        object_retarget(call->engine, object);
     cJSON_Delete(call->result);
     call->result = engine_preview(call->engine, -1, object, options);
     return CALL_DONE;

@@ -31,7 +31,7 @@ const progress = ({ objects, objects_done: done, objects_failed: failed }) =>
 
 export const DATABASE_COLUMNS = [
   { title: "Database", kind: "name", sort: "name", cell: ui.objectLink },
-  { title: "Target", kind: "name.quiet.wide", cell: target },
+  { title: "Target", kind: "name.quiet.wide", cell: (row) => target(row) || "skipped" },
   { title: "Assessment", kind: "quiet.extra", cell: (row) => ASSESSMENTS[row.upgrade_assessment] },
   {
     title: "Status",
@@ -58,8 +58,9 @@ export const DATABASE_COLUMNS = [
 const ACTION_COLUMN = {
   title: "Action",
   unseen: true,
-  kind: "number",
-  cell: ({ database, upgrade_status }) =>
+  kind: "number.wide",
+  cell: ({ database, upgrade_status, target_catalog }) =>
+    target_catalog &&
     STATUSES[upgrade_status] !== "Full" &&
     ui.button("Enqueue", () => enqueue(database, { select: [database] }), {
       kind: "slight",

@@ -5,7 +5,7 @@ import { call } from "./api.js";
 import { h } from "./dom.js";
 import { count, plural, words } from "./format.js";
 import { href } from "./route.js";
-import { badge, button, empty, heading, notice, objectLink } from "./widgets.js";
+import { advice, badge, button, empty, heading, notice, objectLink } from "./widgets.js";
 
 // Objects that are manual, too large or waiting would end the same way again.
 function action({ code, failed, examples }) {
@@ -38,8 +38,8 @@ const group = (cause) =>
       badge(cause.failed ? "bad" : "warn", plural(cause.count, "object")),
       action(cause),
     ),
-    cause.meaning && h("p", cause.meaning),
-    cause.hint && notice("next", "What to do", cause.hint),
+    advice(cause.meaning),
+    cause.hint && notice("next", "What to do", advice(cause.hint)),
     h("ul.examples", cause.examples.map(example)),
     cause.count > cause.examples.length &&
       h("a.small", { href: href("tables", { code: cause.code }) }, `All ${count(cause.count)}`),

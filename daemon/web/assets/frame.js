@@ -7,7 +7,7 @@ import { clock, count } from "./format.js";
 import { toast } from "./overlays.js";
 import { href } from "./route.js";
 import { toggleTheme } from "./theme.js";
-import { badge, button, notice } from "./widgets.js";
+import { advice, badge, button, notice } from "./widgets.js";
 
 const TABS = ["Overview", "Databases", "Tables", "Failures", "Mapping"];
 
@@ -39,26 +39,24 @@ export const header = (current, status, lost) =>
     "div.masthead",
     h(
       "a.brand",
-      { href: href("overview") },
+      { href: href("overview"), "aria-label": "Hoist" },
       h("img", { src: "logo.svg", alt: "", width: 26, height: 26 }),
-      "Hoist",
+      h("span.wide", "Hoist"),
     ),
     h("nav", TABS.map((title) => tab(title, current, status))),
     h(
       "div.row.end",
       condition(status, lost),
-      button(status?.paused ? "Resume" : "Pause", status?.paused ? resume : pause, {
-        disabled: !status || Boolean(lost),
-      }),
+      status && !lost && (status.paused ? button("Resume", resume) : button("Pause", pause)),
       button("Theme", toggleTheme, { kind: "slight" }),
-      button("Sign out", signOut, { kind: "slight.wide" }),
+      button("Sign out", signOut, { kind: "slight" }),
     ),
   );
 
 // `lost` is the error that keeps the status from being read, and `seenAt` when it last was.
 export function banners(status, lost, seenAt) {
   if (lost?.code === "NOT_SIGNED_IN")
-    return notice("bad", "Your session has ended", "Run hoistctl ui, and open its link.");
+    return notice("bad", "Your session has ended", advice(lost.hint));
   if (lost) {
     const since = seenAt ? `This is how things stood at ${clock(seenAt, true)} UTC. ` : "";
     return notice("bad", lost.message, `${since}The page keeps trying.`);
@@ -66,5 +64,5 @@ export function banners(status, lost, seenAt) {
   if (!status?.paused_reason) return null;
   const title = status.trouble_code ? `Held up: ${status.trouble_code}` : "No new work is started";
   const reason = status.paused_reason.replace(/^./, (first) => first.toUpperCase());
-  return notice("warn", title, reason, status.trouble_hint);
+  return notice("warn", title, reason, advice(status.trouble_hint));
 }

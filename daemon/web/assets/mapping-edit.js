@@ -14,8 +14,8 @@ const field = (label, name, value, placeholder) =>
 
 function forms(element) {
   if (element === ROOT) return "A catalog.";
-  const parts = element.includes(".") ? ", catalog.schema or catalog.schema.table" : " or catalog.schema";
-  return `Write catalog${parts}. What is left out is inherited.`;
+  const whole = element.includes(".") ? "catalog.schema.table" : "catalog.schema";
+  return `Write ${whole}. Parts that are left off the end are inherited.`;
 }
 
 // `entry` is the daemon's description of the element, from the mapping's `version`.
@@ -30,8 +30,9 @@ export function editEntry(entry, version) {
     ],
     buttons: [["set", "Set"], ["skip", "Skip"], ...(override ? [["clear", "Clear"]] : [])],
     async submit({ target, notes }, choice) {
-      const changes = { set: { target, notes }, skip: { target: SKIP, notes }, clear: { target: null } };
-      await draft.set(element, changes[choice], version);
+      const chosen = choice === "skip" ? SKIP : target;
+      const change = choice === "clear" ? { target: null } : { target: chosen, notes };
+      await draft.set(element, change, version);
       refresh();
     },
   });

@@ -38,7 +38,7 @@ const findings = (tone, noun, items, total) =>
 
 const change = ([element, { target }]) =>
   h(
-    "li.row",
+    "li.row.change",
     { "data-key": element },
     h("span", h("strong", element), target === null ? " is cleared" : ` → ${target}`),
     button("Undo", thenRefresh(() => draft.changes.delete(element)), {

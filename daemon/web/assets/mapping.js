@@ -7,7 +7,7 @@ import { editEntry } from "./mapping-edit.js";
 import { review } from "./mapping-review.js";
 import { toggle, treeRows } from "./mapping-tree.js";
 import { refresh } from "./route.js";
-import { badge, button, empty, filter, heading, notice, searchBox } from "./widgets.js";
+import { advice, badge, button, empty, filter, heading, notice, searchBox } from "./widgets.js";
 
 const ELEMENTS_A_CALL = 1000;
 
@@ -103,7 +103,7 @@ export function mappingView(params) {
       notice(
         "warn",
         "The file was edited after it was loaded",
-        "Run hoistctl reload to put it in force. Until then, saving here would be refused.",
+        advice("Run `hoistctl reload` to put it in force. Until then, saving here is refused."),
       ),
     h(
       "div.columns.editor",

@@ -1,7 +1,7 @@
 // What appears over the page: messages and dialogs.
 
 import { h, patch } from "./dom.js";
-import { button, notice } from "./widgets.js";
+import { advice, button, notice } from "./widgets.js";
 
 const TOAST_TIME = 6000;
 
@@ -9,7 +9,7 @@ const TOAST_TIME = 6000;
 export function toast(tone, title, hint) {
   const element = h(
     `div.notice.${tone}`,
-    h("div", h("strong", title), hint && h("p", hint)),
+    h("div", h("strong", title), advice(hint)),
     button("Dismiss", () => element.remove(), { kind: "slight" }),
   );
   document.getElementById("toasts").append(element);

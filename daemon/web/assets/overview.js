@@ -96,13 +96,14 @@ const throughputCard = (throughput, { measure, period }) =>
 
 function runningCard({ running, slots, concurrency }) {
   const oldest = running.toSorted((a, b) => b.seconds - a.seconds).slice(0, RUNNING_SHOWN);
+  const hidden = running.length - oldest.length;
   const slowed = slots < concurrency ? `, slowed from ${concurrency}` : "";
   const use = `${running.length} of ${plural(slots, "slot")}${slowed}`;
   return h(
     "section.card",
     h("div.row", h("h2", "Running now"), h("span.quiet.small.end", use)),
     running.length ? grid(RUNNING_COLUMNS, oldest) : empty("No statement is running"),
-    running.length > oldest.length && h("p.quiet.small", `and ${running.length - oldest.length} more`),
+    hidden > 0 && h("p.quiet.small", `and ${hidden} more`),
   );
 }
 

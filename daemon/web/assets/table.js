@@ -4,7 +4,7 @@ import { enqueue, retry } from "./actions.js";
 import { call } from "./api.js";
 import { h } from "./dom.js";
 import { clock, count, fullName, instant, size, words } from "./format.js";
-import { badge, button, card, empty, notice, objectLink, stateBadge } from "./widgets.js";
+import { advice, badge, button, card, empty, notice, objectLink, stateBadge } from "./widgets.js";
 
 const OUTCOME_TONES = { ok: "good", failed: "bad", retried: "warn", lost: "warn", refused: "warn" };
 const UNSTARTED = ["assessed", "queued", "waiting", "too_large"];
@@ -55,6 +55,11 @@ const proof = ({ proof, ...object }) =>
       : h("p.quiet", "Not verified yet."),
   );
 
+const detail = ({ outcome, detail }) =>
+  outcome === "ok"
+    ? h("details", h("summary.quiet.small", "Statement"), h("pre", detail))
+    : h("pre", detail);
+
 const step = (event) =>
   h(
     "li",
@@ -70,7 +75,7 @@ const step = (event) =>
         badge(OUTCOME_TONES[event.outcome] ?? "idle", words(event.outcome)),
       ),
     ),
-    event.detail && h("pre", event.detail),
+    event.detail && detail(event),
   );
 
 const steps = (events) =>
@@ -81,7 +86,7 @@ const problem = (tone, { code, message, hint, step, statement_id }) =>
     tone,
     step ? `${code} at ${words(step)}` : code,
     message,
-    hint,
+    advice(hint),
     statement_id && h("p.small", "Statement ", h("code", statement_id)),
   );
 

@@ -38,7 +38,7 @@ export const heading = (title, ...controls) =>
 export const card = (title, ...content) => h("section.card.stack", h("h2", title), content);
 
 export const empty = (title, text, action) =>
-  h("div.empty", h("strong", title), text && h("p", text), action);
+  h("div.empty", h("strong", title), advice(text), action);
 
 export const notice = (tone, title, ...lines) =>
   h(
@@ -46,6 +46,10 @@ export const notice = (tone, title, ...lines) =>
     h("strong", title),
     lines.map((line) => (line && typeof line === "string" ? h("p", line) : line)),
   );
+
+// The daemon's advice, which puts commands in backticks.
+export const advice = (text) =>
+  text && h("p", text.split("`").map((part, i) => (i % 2 ? h("code", part) : part)));
 
 // `parts` are [tone, amount].
 export const meter = (label, parts) =>
