@@ -70,7 +70,7 @@ static const Gauge gauges[] = {
     {"hoist_slots", "The same, less what throttling has taken.", number, "slots"},
     {"hoist_statements_in_flight", "Statements in flight.", length, "running"},
     {"hoist_oldest_statement_seconds", "The age of the oldest of them.", longest, "running"},
-    {"hoist_last_progress_timestamp_seconds", "When a step last ended.", instant, "progress_at"},
+    {"hoist_last_progress_timestamp_seconds", "When a statement last succeeded.", instant, "progress_at"},
     {"hoist_estimated_remaining_seconds", "How long the queued work should take.", number,
      "estimate_seconds"},
     {"hoist_store_bytes", "The size of the store.", file_size, "hoist.db"},

@@ -1,5 +1,6 @@
 """hoistd's options, its start, reload and stop, and what it tells a service manager."""
 
+import contextlib
 import re
 import signal
 import socket
@@ -42,7 +43,7 @@ def test_missing_settings_point_to_init(hoist):
 
 def test_a_bad_mapping_counts_as_bad_settings(hoist):
     hoist.set_mapping("a.b.c.d,x")
-    assert f"{hoist.mapping}:3" in hoist.hoistd(code=78).err
+    assert f"{hoist.mapping}, line 3:" in hoist.hoistd(code=78).err
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ def test_init_writes_no_bad_settings(fresh):
 
 def test_reload_applies_what_it_can_and_names_the_rest(hoist):
     hoist.start().configure(migrate={"concurrency": 3}, warehouse={"cluster_id": "other"})
-    assert re.search("restart.*cluster_id", hoist.ctl("reload").text)
+    assert "cluster_id takes effect at the next restart" in hoist.ctl("reload").text
     assert hoist.json("status")["concurrency"] == 3
 
 
@@ -98,7 +99,7 @@ def test_a_reload_with_a_bad_file_changes_nothing(hoist):
     hoist.start().configure(migrate={"concurrency": 3, "window": "night"})
     assert "window is 'night'" in hoist.ctl("reload", code=2).err
     hoist.configure(migrate={"window": None}).set_mapping("a.b.c.d,x")
-    assert "mapping.csv:3" in hoist.ctl("reload", code=2).err
+    assert "mapping.csv, line 3:" in hoist.ctl("reload", code=2).err
     assert hoist.json("status")["concurrency"] == 8
 
 
@@ -118,6 +119,27 @@ def test_a_stop_waits_neither_for_a_statement_nor_for_a_reload(warehouse, hoist,
         hoist.signal(number)
         assert hoist.wait_exit() == 0
         assert warehouse.stats()["in_flight"] == 1
+
+
+def test_silent_slow_and_deaf_clients_hold_up_nobody(warehouse, hoist):
+    request = b'{"command": "status", "args": {}}\n'
+    warehouse.seed("sales.orders")
+    hoist.start()
+    with contextlib.ExitStack() as stack:
+        crowd = [stack.enter_context(hoist.connect()) for _ in range(400)]
+        slow, deaf = crowd[:200], crowd[-1]
+        for client in slow:
+            client.sendall(request[:10])
+        deaf.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            while True:
+                deaf.sendall(request * 1000)
+
+        hoist.ctl("enqueue", "sales", "--wait")
+        for client in slow:
+            client.sendall(request[10:])
+            with client.makefile("rb") as replies:
+                assert b'"ok":true' in replies.readline()
 
 
 def test_a_service_manager_is_kept_informed(warehouse, hoist):

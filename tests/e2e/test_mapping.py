@@ -33,6 +33,7 @@ def test_show_gives_each_target_and_the_line_that_decided_it(warehouse, hoist):
     assessed(warehouse, hoist, "sales.orders", "sales.tmp", "hr.people")
     rows = hoist.json("mapping", "show")["targets"]
     assert {row["element"]: (row["target"], row["line"]) for row in rows} == {
+        "default": ("main.default", 2),
         "hr": ("main.hr", 2),
         "hr.people": ("main.hr.people", 2),
         "sales": ("fin.books", 3),

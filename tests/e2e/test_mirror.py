@@ -9,7 +9,7 @@ import pytest
 
 from harness import stays, wait_until
 
-MERGE = "^MERGE INTO"
+MERGE = "MERGE INTO"
 
 
 def caught_up(hoist):
@@ -136,7 +136,7 @@ def test_a_table_of_someone_else_is_left_alone_and_work_goes_on(warehouse, hoist
     warehouse.sql("CREATE SCHEMA main.status", "CREATE TABLE main.status.tables (theirs INT)")
     hoist.start(daemon={"status_schema": "main.status"}).ctl("enqueue", "sales", "--wait")
     assert "main.status.tables is not this workspace's" in wait_until(lambda: failures(hoist))[0]
-    assert warehouse.writes(r"^(DELETE FROM|MERGE INTO) \S+`tables`") == []
+    assert warehouse.writes(r"(DELETE FROM|MERGE INTO) \S+`tables`") == []
 
     hoist.configure(daemon={"status_schema": "main.other"}).ctl("reload")
     caught_up(hoist)

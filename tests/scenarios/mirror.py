@@ -4,7 +4,7 @@ from chaos import Scenario
 from harness import wait_until
 
 CAUGHT_UP = "SELECT 1 FROM mirror WHERE ready AND NOT EXISTS (SELECT 1 FROM mirror_changes)"
-MERGE = r"^MERGE INTO \S+`tables`"
+MERGE = r"MERGE INTO \S+`tables`"
 
 
 # The mirror's own rows depend on when its rounds fell, so the end is checked here.

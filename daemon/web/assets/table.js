@@ -115,7 +115,8 @@ export const tableView = ({ object: name }) => ({
   tab: "tables",
   async load() {
     const object = await call("show", { object: name });
-    return [object, UNSTARTED.includes(object.state) && (await call("table_sql", { object: name }))];
+    const unstarted = UNSTARTED.includes(object.state);
+    return [object, unstarted && (await call("table_sql", { object: name }))];
   },
   render: ([object, plan]) => [
     h("div.row", h("h1", fullName(object)), stateBadge(object.state), action(object)),

@@ -77,7 +77,7 @@ export const filter = (label, param, chosen, choices) =>
   h(
     "select",
     { "aria-label": label, onchange: ({ target }) => setParams({ [param]: target.value }) },
-    choices.map(([value, text]) => h("option", { value, selected: value === (chosen ?? "") }, text)),
+    choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
   );
 
 function columnHeader({ title, kind, sort, descending, unseen }, order) {

@@ -1,0 +1,217 @@
+"""The web page in real Chromium."""
+
+import re
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from harness.web import Web
+
+# One worker runs them all, so that one browser is started.
+pytestmark = pytest.mark.xdist_group("browser")
+
+PATIENCE_MS = 60_000
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+DENIED = f"[PERMISSION_DENIED] {MARKUP} SQLSTATE: 42501"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def web(hoist):
+    return Web(hoist)
+
+
+@pytest.fixture
+def page(browser, web):
+    """Signed in by a link. Whatever is left in `page.errors` fails the test."""
+    with browser.new_context(base_url=web.url) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.errors = []
+        page.on("console", lambda line: line.type == "error" and page.errors.append(line.text))
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        page.on("request", lambda r: r.url.startswith(web.url) or page.errors.append(r.url))
+        page.goto(web.hoist.json("ui")["url"])
+        yield page
+        assert page.errors == []
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def visit(page, tab):
+    page.get_by_role("navigation").get_by_role("link", name=tab).click()
+
+
+def shows(page, text):
+    expect(page.get_by_role("main")).to_contain_text(text)
+
+
+def row(page, name):
+    return page.locator(f'tr[data-key="{name}"]')
+
+
+def set_target(page, element, target):
+    press(page, f"Edit {element}")
+    page.get_by_label("Target").fill(target)
+    page.keyboard.press("Enter")
+
+
+def audit(page):
+    """In light and wide, then in dark and narrow."""
+    for theme, width in ("light", 1280), ("dark", 400):
+        page.emulate_media(color_scheme=theme)
+        page.set_viewport_size({"width": width, "height": 800})
+        found = Axe().run(page).response["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.set_viewport_size({"width": 1280, "height": 800})
+
+
+def test_a_migration_from_the_link_to_the_end(warehouse, hoist, page):
+    warehouse.seed("sales.orders", "sales.customers", "sales.returns", rows=1234)
+    shows(page, "Nothing is assessed yet")
+    press(page, "Assess everything")
+    shows(page, "0 of 3 migrated")
+
+    visit(page, "Mapping")
+    press(page, "sales")
+    before = hoist.mapping.read_text()
+    set_target(page, "sales.orders", "main.sales.customers")
+    shows(page, "sales.orders collides with sales.customers")
+    expect(row(page, "sales.customers")).to_contain_text("collides")
+    expect(page.get_by_role("button", name="Save")).to_be_disabled()
+    audit(page)
+
+    set_target(page, "sales.orders", "main.my shop")
+    expect(page.get_by_role("dialog")).to_contain_text("has a space")
+    audit(page)
+    page.get_by_label("Target").fill("main.shop.purchases")
+    page.keyboard.press("Enter")
+    shows(page, "main.sales.orders → main.shop.purchases")
+    assert hoist.mapping.read_text() == before
+    press(page, "Save")
+    expect(row(page, "sales.orders")).to_contain_text(re.compile("main.shop.purchases.*line 3"))
+    assert hoist.mapping.read_text() == before + "sales.orders,main.shop.purchases,\n"
+
+    visit(page, "Overview")
+    with warehouse.fail("CREATE TABLE.*returns", DENIED):
+        with warehouse.hold("CREATE TABLE.*orders"):
+            press(page, "Enqueue all")
+            press(page.get_by_role("dialog"), "Enqueue")
+            expect(row(page, "sales.orders")).to_contain_text("copy")
+            shows(page, "1 of 3 migrated")
+            audit(page)
+        shows(page, "2 of 3 migrated")
+        page.get_by_role("link", name="1 failed").first.click()
+        shows(page, "sales.returns")
+        audit(page)
+    press(page, "Retry PERMISSION_DENIED")
+    shows(page, "Nothing has failed")
+
+    visit(page, "Databases")
+    expect(row(page, "sales")).to_contain_text(re.compile("Full.*3 / 3"))
+    audit(page)
+    page.get_by_role("link", name="sales", exact=True).click()
+    shows(page, "1–3 of 3")
+    audit(page)
+    targets = page.locator("tbody td:nth-child(5)").all_text_contents()
+    assert targets == ["main.sales.customers", "main.shop.purchases", "main.sales.returns"]
+    assert set(warehouse.tables("main.")) == set(targets)
+
+    page.get_by_role("link", name="sales.orders").click()
+    shows(page, hoist.json("show", "sales.orders")["proof"]["checksum"])
+    shows(page, re.compile(r"Target rows\s*1,234.*CREATE TABLE", re.S))
+    assert warehouse.table("main.shop.purchases")["rows"] == 1234
+    audit(page)
+
+
+def test_markup_in_names_comments_notes_and_errors_stays_text(warehouse, hoist, page):
+    name = "sales.<i>x"
+    warehouse.seed({"name": "sales.orders", "comment": MARKUP}, "sales.`<i>x`")
+    warehouse.fail("CREATE TABLE.*orders", DENIED)
+    hoist.ctl("mapping", "set", "sales", "main", "--notes", MARKUP)
+    hoist.ctl("enqueue", "sales", "--wait", code=1)
+    for route, text in {
+        "tables": name,
+        "failures": MARKUP,
+        "table?object=sales.orders": f"Comment{MARKUP}",
+        "mapping?search=sales": MARKUP,
+        "table?object=sales.<b>y": "'sales.<b>y'",
+    }.items():
+        page.goto(f"#/{route}")
+        shows(page, text)
+        assert page.locator("main :is(img, b, i)").count() == 0
+    page.close()
+    page.errors = [error for error in page.errors if "404" not in error]
+
+
+def test_two_editors_cannot_overwrite_each_other(warehouse, hoist, web, page):
+    warehouse.seed("sales.orders", "hr.people")
+    hoist.ctl("mapping", "set", "gone", "old")
+    hoist.ctl("assess", "--all", "--wait")
+    page.goto("#/mapping?show=lines")
+    press(page, "Edit gone")
+    press(page, "Clear")
+    page.get_by_label("Show").select_option("")
+    press(page, "Edit sales")
+    press(page, "Skip")
+    shows(page, "2 unsaved changes")
+
+    web.sign_in()
+    seen = web.call("mapping_resolve")["version"]
+    web.call("mapping_edit", changes=[{"element": "hr", "target": "people"}], version=seen)
+    late = f'{{"changes": [{{"element": "hr", "target": "late"}}], "version": "{seen}"}}'
+    assert web.send("/api/mapping_edit", late.encode()).json["error"]["code"] == "MAPPING_CHANGED"
+
+    shows(page, "Someone else has changed the mapping")
+    expect(page.get_by_role("button", name="Save")).to_be_disabled()
+    press(page, "Keep my changes")
+    with page.expect_request("**/mapping_edit") as saving:
+        press(page, "Save")
+    assert saving.value.post_data_json["version"]
+    shows(page, "No unsaved changes")
+    assert hoist.mapping.read_text().splitlines()[2:] == ["hr,people,", "sales,<Skip>,"]
+
+
+def test_lists_by_keyboard_and_a_daemon_that_goes_away(warehouse, hoist, page):
+    warehouse.seed(*({"name": f"sales.t{n:02}", "bytes": 1000 + n} for n in range(52)))
+    hoist.ctl("assess", "sales", "--wait")
+    page.goto("#/tables")
+    page.get_by_role("button", name="Next").press("Enter")
+    shows(page, "51–52 of 52")
+    page.get_by_role("link", name="Size").press("Enter")
+    shows(page, "1–50 of 52")
+    expect(page.locator("tbody tr").first).to_contain_text("sales.t51")
+    search = page.get_by_role("searchbox")
+    search.press_sequentially("t0")
+    shows(page, "1–10 of 10")
+    expect(search).to_be_focused()
+
+    page.get_by_role("button", name="Pause").press("Enter")
+    shows(page, "Paused by")
+    assert hoist.json("status")["paused"] and page.errors == []
+
+    hoist.stop()
+    shows(page, "The daemon does not answer")
+    shows(page, "sales.t09")
+    hoist.start()
+    press(page, "Resume")
+    expect(page.get_by_role("banner")).to_contain_text("Idle")
+
+    hoist.ctl("ui", "--revoke")
+    shows(page, "Your session has ended")
+    page.close()
+    page.errors = [error for error in page.errors if not error.startswith("Failed to load")]
