@@ -6,7 +6,6 @@ CREATE TABLE cutovers (
     user       TEXT,
     course     TEXT NOT NULL,
     phase      TEXT,
-    wanted     TEXT,
     waits      INTEGER NOT NULL,
     locked_at  INTEGER, -- milliseconds since 1970, as are the next two
     deadline   INTEGER,
@@ -43,5 +42,3 @@ CREATE TABLE cutover_jobs (
 ) STRICT;
 
 CREATE INDEX objects_cut_over ON objects (id) WHERE cutover = 'committed';
-CREATE INDEX objects_renamed ON objects (database, proof ->> 'renamed')
-WHERE cutover IS NOT NULL;

@@ -65,6 +65,7 @@ char *scheduler_paused_reason(Engine *engine, Code *code);
 
 /* runner.c */
 void runner_start(Engine *engine, int64_t task_id);
+void runner_decide(Engine *engine, int64_t task_id); /* one step, if it sends nothing */
 void runner_reattach(Engine *engine);
 void runner_absorb(Engine *engine);
 void runner_cancel(Engine *engine);

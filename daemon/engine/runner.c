@@ -193,6 +193,16 @@ void runner_start(Engine *engine, int64_t task_id)
     }
 }
 
+void runner_decide(Engine *engine, int64_t task_id)
+{
+    g_autoptr(Task) task = task_load(engine, task_id);
+    if (!task || task->step->effect != EFFECT_NONE)
+        return;
+    if (task_apply(task, plan(task, NULL)))
+        task_save(task);
+    engine_poke(engine);
+}
+
 static Verdict back_off(Task *task, const Outcome *outcome)
 {
     if (++task->row.tries >= task->settings->max_attempts) {

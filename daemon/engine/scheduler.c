@@ -107,6 +107,10 @@ void scheduler_fill(Engine *engine)
             break;
         runner_start(engine, id);
     }
+    /* A cutover must notice that its time is up though no statement can be sent. */
+    g_autoptr(GArray) holders = store_tasks_ready_holders(engine->store);
+    for (guint i = 0; i < holders->len; i++)
+        runner_decide(engine, g_array_index(holders, int64_t, i));
     if (engine->sweep_due && store_tasks_drained(engine->store))
         sweep_start(engine);
 }

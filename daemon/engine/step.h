@@ -137,7 +137,7 @@ void task_event(Task *task, const char *outcome, const char *detail);
 void task_requeue(Task *task, Rank rank, int64_t weight);
 
 /* Keeps a slot for this task and its children of RANK_CUTOVER, until `row.holds_slot` is cleared
- * or it ends. False if every slot is held. */
+ * or it ends. False if every slot is held or in use. Its EFFECT_NONE steps then need no slot. */
 bool task_hold_slot(Task *task);
 
 typedef struct {
@@ -155,6 +155,9 @@ int64_t task_add(Engine *engine, const NewTask *spec);
 
 /* Stops a task, once what it has in flight is settled. */
 void task_cancel(Engine *engine, int64_t id);
+
+/* Moves another task to `rank`. */
+void task_set_rank(Engine *engine, int64_t id, Rank rank);
 
 /* Changes another task's vars, and wakes it. Takes `value` over. */
 void task_signal(Engine *engine, int64_t id, const char *key, cJSON *value);

@@ -90,6 +90,15 @@ void task_cancel(Engine *engine, int64_t id)
     engine_poke(engine);
 }
 
+void task_set_rank(Engine *engine, int64_t id, Rank rank)
+{
+    g_auto(TaskRow) row = {0};
+    if (!row_load(engine->store, id, &row))
+        return;
+    row.rank = rank;
+    store_task_save(engine->store, &row);
+}
+
 void task_signal(Engine *engine, int64_t id, const char *key, cJSON *value)
 {
     g_auto(TaskRow) row = {0};
@@ -116,7 +125,10 @@ void task_requeue(Task *task, Rank rank, int64_t weight)
 
 bool task_hold_slot(Task *task)
 {
-    if (store_tasks_holding_slots(task->store) < scheduler_slots(task->engine))
+    int taken = store_tasks_holding_slots(task->store);
+    for (guint i = 0; i < task->engine->slots->len; i++)
+        taken += ((Slot *)task->engine->slots->pdata[i])->rank > RANK_CUTOVER;
+    if (taken < scheduler_slots(task->engine))
         task->row.holds_slot = true;
     return task->row.holds_slot;
 }
@@ -141,6 +153,8 @@ static void tell_parent(const Task *task)
         }
         json_set(parent.vars, "child_failure", failure);
         store_task_save(task->store, &parent);
+        if (parent.holds_slot) /* tables are frozen while it waits for the others */
+            store_task_wake(task->store, parent.id);
     }
     if (parent.status == TASK_PARKED && !store_task_has_children(task->store, parent.id))
         store_task_wake(task->store, parent.id);

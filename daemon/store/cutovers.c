@@ -5,8 +5,6 @@
 const EnumNames course_names = {
     (const char *const[]){"forward", "held", "committed", "recalling", "undoing", "undone"},
     COURSE_UNDONE + 1};
-static const EnumNames wanted_names = {(const char *const[]){NULL, "commit", "rollback"},
-                                       WANTED_ROLLBACK + 1};
 
 static const Field cutover_fields[] = {
     FIELD(Cutover, id, INT),
@@ -15,7 +13,6 @@ static const Field cutover_fields[] = {
     FIELD(Cutover, user, TEXT),
     FIELD_AS(Cutover, course, ENUM, "course", &course_names),
     FIELD(Cutover, phase, TEXT),
-    FIELD_AS(Cutover, wanted, ENUM, "wanted", &wanted_names),
     FIELD(Cutover, waits, FLAG),
     FIELD(Cutover, locked_at, INT),
     FIELD(Cutover, deadline, INT),
@@ -172,13 +169,62 @@ cJSON *store_member_names(Store *store, int64_t cutover_id)
                    "i", cutover_id);
 }
 
-cJSON *store_member_problem(Store *store, int64_t cutover_id)
+int64_t store_member_with_problem(Store *store, int64_t cutover_id)
 {
-    return value_of(db_row(store,
-                           "SELECT findings -> '$.problems[0]' AS \"value:json\" "
-                           "FROM cutover_objects WHERE cutover_id = ? "
-                           "AND json_array_length(findings, '$.problems') > 0",
-                           "i", cutover_id));
+    return db_int(store,
+                  "SELECT object_id FROM cutover_objects WHERE cutover_id = ? "
+                  "AND findings ->> 'code' IS NOT NULL ORDER BY object_id",
+                  "i", cutover_id);
+}
+
+int64_t store_member_unmigrated(Store *store, int64_t cutover_id, bool may_wait)
+{
+    return db_int(store,
+                  "SELECT o.id " MEMBERS "AND state NOT IN ('done', 'adopted') "
+                  "AND NOT (?2 AND (state = 'waiting' OR findings ->> 'deferred' IS 1))",
+                  "id", cutover_id, may_wait);
+}
+
+int64_t store_member_purged(Store *store, int64_t cutover_id)
+{
+    return db_int(store, "SELECT o.id " MEMBERS "AND (cutover = 'purged' OR notes ->> 'dropping')",
+                  "i", cutover_id);
+}
+
+GArray *store_members_written_by(Store *store, int64_t cutover_id, const char *job_id)
+{
+    return db_ids(store,
+                  "SELECT object_id FROM cutover_objects, json_each(findings, '$.writer_jobs') "
+                  "WHERE cutover_id = ? AND value = ?",
+                  "is", cutover_id, job_id);
+}
+
+void store_members_select(Store *store, int64_t cutover_id, int64_t request_id)
+{
+    db_exec(store,
+            "INSERT OR IGNORE INTO request_objects (request_id, object_id) "
+            "SELECT ?2, object_id FROM cutover_objects WHERE cutover_id = ?1",
+            "ii", cutover_id, request_id);
+}
+
+void store_members_answer(Store *store, int64_t cutover_id, int64_t request_id, bool succeeded,
+                          const cJSON *each, const cJSON *first)
+{
+    db_exec(store,
+            "UPDATE request_objects AS r SET outcome = iif(?3, 'ok', 'failed'), detail = "
+            "json_patch(json_patch(iif(?3, json_remove(findings, '$.code', '$.message', '$.hint'), "
+            "findings), ?4), iif(m.object_id = (SELECT min(object_id) FROM " MEMBER_IDS
+            "), ?5, '{}')) FROM cutover_objects m WHERE m.cutover_id = ?1 "
+            "AND r.request_id = ?2 AND r.object_id = m.object_id",
+            "iidjj", cutover_id, request_id, succeeded, each, first);
+}
+
+bool store_member_is_answered(Store *store, int64_t request_id, int64_t object_id)
+{
+    return db_int(store,
+                  "SELECT outcome != 'selected' FROM request_objects "
+                  "WHERE request_id = ? AND object_id = ?",
+                  "ii", request_id, object_id) == 1;
 }
 
 int64_t store_member_busy_bytes(Store *store, int64_t cutover_id)
@@ -244,12 +290,4 @@ GArray *store_cut_over_objects(Store *store, int64_t after_id, int limit)
     return db_ids(store,
                   "SELECT id FROM objects WHERE cutover = 'committed' AND id > ? ORDER BY id LIMIT ?",
                   "id", after_id, limit);
-}
-
-bool store_is_renamed_source(Store *store, const char *database, const char *name)
-{
-    return db_int(store,
-                  "SELECT 1 FROM objects WHERE cutover IS NOT NULL AND database = ? "
-                  "AND proof ->> 'renamed' = ?",
-                  "ss", database, name) > 0;
 }

@@ -13,8 +13,6 @@ typedef enum {
     COURSE_UNDONE,
 } Course;
 
-typedef enum { WANTED_NOTHING, WANTED_COMMIT, WANTED_ROLLBACK } Wanted;
-
 extern const EnumNames course_names;
 
 typedef struct {
@@ -23,7 +21,6 @@ typedef struct {
     char *user;
     Course course;
     char *phase;
-    Wanted wanted;                          /* by a later command */
     bool waits;                             /* for a slot, or for a job that another one has */
     int64_t locked_at, deadline, thawed_at; /* by the wall clock, since a freeze outlives restarts */
     Failure failure;                        /* why it is undone, or why a rollback was refused */
@@ -68,8 +65,21 @@ void store_member_set_record(Store *store, int64_t cutover_id, int64_t object_id
 /* [{source, target}], as three-part names. */
 cJSON *store_member_names(Store *store, int64_t cutover_id);
 
-/* The first problem that `check` found in a table and that was not accepted; or NULL. */
-cJSON *store_member_problem(Store *store, int64_t cutover_id);
+/* The first member of each kind, or -1: one whose findings have a `code`; one that is not migrated,
+ * aside with `may_wait` from those that wait for the freeze; one whose source is being dropped. */
+int64_t store_member_with_problem(Store *store, int64_t cutover_id);
+int64_t store_member_unmigrated(Store *store, int64_t cutover_id, bool may_wait);
+int64_t store_member_purged(Store *store, int64_t cutover_id);
+
+GArray *store_members_written_by(Store *store, int64_t cutover_id, const char *job_id);
+
+/* Adds every member to a request. */
+void store_members_select(Store *store, int64_t cutover_id, int64_t request_id);
+
+/* Gives a request its result for every member: the findings and `each`, and for one also `first`. */
+void store_members_answer(Store *store, int64_t cutover_id, int64_t request_id, bool succeeded,
+                          const cJSON *each, const cJSON *first);
+bool store_member_is_answered(Store *store, int64_t request_id, int64_t object_id);
 
 /* The size of the tables that are expected to be copied again during the freeze. */
 int64_t store_member_busy_bytes(Store *store, int64_t cutover_id);
@@ -99,6 +109,3 @@ void store_cutover_job_save(Store *store, CutoverJob *job);
 
 /* A page of the objects that are cut over and not purged. */
 GArray *store_cut_over_objects(Store *store, int64_t after_id, int limit);
-
-/* Whether `name` is what a cutover renamed one of the database's sources to. */
-bool store_is_renamed_source(Store *store, const char *database, const char *name);

@@ -108,6 +108,11 @@ int store_tasks_holding_slots(Store *store)
     return (int)MAX(db_int(store, "SELECT count(*) FROM tasks WHERE holds_slot", ""), 0);
 }
 
+GArray *store_tasks_ready_holders(Store *store)
+{
+    return db_ids(store, "SELECT id FROM tasks WHERE holds_slot AND +status = 'ready'", "");
+}
+
 void store_task_wake(Store *store, int64_t id)
 {
     db_exec(store,

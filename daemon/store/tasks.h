@@ -54,6 +54,7 @@ GArray *store_tasks_cancelled(Store *store, int limit); /* those with no call in
 GArray *store_task_children(Store *store, int64_t parent_id);
 bool store_task_has_children(Store *store, int64_t parent_id);
 int store_tasks_holding_slots(Store *store);
+GArray *store_tasks_ready_holders(Store *store);
 
 /* Makes a sleeping or parked task ready. */
 void store_task_wake(Store *store, int64_t id);

@@ -1,0 +1,40 @@
+#include "ctl/cutover_output.h"
+#include "ctl/output.h"
+#include "ctl/queue.h"
+
+static void print(const cJSON *report)
+{
+    const cJSON *object = NULL;
+    cJSON_ArrayForEach (object, json_get(report, "objects")) {
+        g_autofree char *name = row_name(object);
+        if (json_flag(report, "dry_run") && json_get(json_get(object, "detail"), "course"))
+            say("Would shut %s, and open %s to its writers", name, json_text(object, "target"));
+    }
+    cutover_print_ends(report);
+}
+
+static char *question(const cJSON *report)
+{
+    int64_t tables = report_count(report, "ok") - json_int(json_get(report, "result"), "already", 0);
+    g_autofree char *count = count_format(tables, "table");
+    return tables > 0 ? g_strdup_printf("Commit the cutover of %s?", count) : NULL;
+}
+
+static ExitCode run(Invocation *call)
+{
+    static const Queueing how = {
+        .done = "committed", .print = print, .question = question, .progress = cutover_progress};
+    return queue_run(call, &how);
+}
+
+const Command cmd_commit = {
+    .name = "commit",
+    .usage = "SEL",
+    .summary = "Finish a cutover that is held",
+    .details = "Naming one table of a cutover names all of them.",
+    .group = GROUP_CUTOVER,
+    .selects = SELECTS_ALWAYS,
+    .queues = true,
+    .asks = true,
+    .run = run,
+};

@@ -1,0 +1,41 @@
+#include "ctl/cutover_output.h"
+#include "ctl/output.h"
+#include "ctl/queue.h"
+
+static char *question(const cJSON *report)
+{
+    int64_t tables = report_count(report, "ok") - json_int(json_get(report, "result"), "already", 0);
+    g_autofree char *count = count_format(tables, "table");
+    return tables > 0 ? g_strdup_printf("Stop the writers of %s, and cut over?", count) : NULL;
+}
+
+static ExitCode run(Invocation *call)
+{
+    Queueing how = {.done = json_flag(call->args, "hold") ? "held" : "cut over",
+                    .print = cutover_print_check,
+                    .question = question,
+                    .progress = cutover_progress};
+    return queue_run(call, &how);
+}
+
+const Command cmd_cutover = {
+    .name = "cutover",
+    .usage = "SEL",
+    .summary = "Move the writers and readers of tables to their targets",
+    .details = "It locks the sources, copies what changed, repoints the jobs and shuts the sources. "
+               "The tables commit together, or everything is put back.",
+    .group = GROUP_CUTOVER,
+    .selects = SELECTS_ALWAYS,
+    .queues = true,
+    .asks = true,
+    .options = OPTIONS(
+        {"writer-job", "JOB", "Pause, repoint and resume this job, given by its id", true},
+        {"reader-job", "JOB", "Repoint this job", true},
+        {"repointed", "JOB", "The hook changes this job's code, so its parameters need not", true},
+        {"stop-runs", NULL, "Cancel the writers' runs, instead of waiting for them"},
+        {"hold", NULL, "Wait for `commit` or `rollback` before shutting the sources"},
+        {"each", NULL, "Make a cutover of each table, instead of one of all"},
+        {"max-freeze", "TIME", "Undo it if writers are stopped for longer (default: max_freeze)"},
+        {"accept", "CODE", "Go ahead despite this refusal", true}),
+    .run = run,
+};

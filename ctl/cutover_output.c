@@ -1,0 +1,146 @@
+#include "ctl/cutover_output.h"
+
+#include "common/text.h"
+#include "common/units.h"
+#include "ctl/output.h"
+
+char *cutover_progress(const cJSON *report)
+{
+    const cJSON *cutover = json_get(json_get(report, "result"), "cutover");
+    if (!json_text(cutover, "phase"))
+        return NULL;
+    GString *line = g_string_new(json_text(cutover, "phase"));
+    int64_t since = json_int(cutover, "frozen_since_ms", -1);
+    if (since >= 0) {
+        g_autofree char *time = duration_format(MAX(clock_wall() - since, 0) / SECOND * SECOND);
+        g_string_append_printf(line, ", frozen for %s", time);
+    }
+    if (json_text(cutover, "trouble"))
+        text_join(line, ": ", json_text(cutover, "trouble"));
+    return g_string_free(line, false);
+}
+
+void print_accepted(const char *subject, const cJSON *findings)
+{
+    const cJSON *problem = NULL;
+    cJSON_ArrayForEach (problem, json_get(findings, "accepted"))
+        say("  accepted for %s: %s: %s", subject, json_text(problem, "code"),
+            json_text(problem, "message"));
+}
+
+/* The refusal that stopped the cutover is printed with the results. */
+static void print_refusals(const char *subject, const cJSON *findings, const cJSON *detail)
+{
+    print_accepted(subject, findings);
+    const cJSON *problem = NULL;
+    cJSON_ArrayForEach (problem, json_get(findings, "problems"))
+        if (!text_equal(json_text(problem, "message"), json_text(detail, "message")))
+            print_problem(subject, problem);
+}
+
+static void print_use(const cJSON *use)
+{
+    const char *at = json_text(use, "at"), *state = json_text(use, "state");
+    say("  %s %s %s it%s%s%s (%s%s%s)%s", json_text(use, "kind"), json_text(use, "id"),
+        json_text(use, "access"), json_flag(use, "stream") ? " as a stream" : "",
+        at ? ", last at " : "", at ? at : "", json_text(use, "origin"), state ? "; " : "",
+        state ? state : "", json_flag(use, "passes_lock") ? ", and as its owner passes the lock" : "");
+}
+
+static void print_table_check(const cJSON *object)
+{
+    const cJSON *detail = json_get(object, "detail"), *item = NULL;
+    g_autofree char *name = row_name(object);
+    say("%s -> %s%s", name, json_text(object, "target") ?: "?",
+        json_flag(detail, "busy")       ? ", likely to be read again during the freeze"
+        : json_flag(detail, "deferred") ? ", synced during the freeze"
+                                        : "");
+    cJSON_ArrayForEach (item, json_get(detail, "uses"))
+        print_use(item);
+    cJSON_ArrayForEach (item, json_get(detail, "unknown"))
+        say("  unknown (%s): %s", json_text(item, "origin"), json_text(item, "reason"));
+}
+
+static void print_job(const cJSON *job, bool rehearsal, const cJSON *detail)
+{
+    g_autofree char *subject = g_strconcat("job ", json_text(job, "id"), NULL);
+    const cJSON *edit = NULL;
+    if (rehearsal && json_text(job, "name")) {
+        say("%s (%s) would be %srepointed%s%s", subject, json_text(job, "name"),
+            json_flag(job, "writes") ? "paused and " : "",
+            json_flag(job, "repointed") ? " by the hook" : "",
+            json_flag(job, "passes_lock") ? "; it runs as an owner, who passes the lock" : "");
+        cJSON_ArrayForEach (edit, json_get(job, "edits"))
+            say("  %s: %s -> %s", edit->string, json_text(edit, "from"), json_text(edit, "to"));
+    }
+    print_refusals(subject, job, detail);
+}
+
+static void print_freeze(const cJSON *check)
+{
+    g_autofree char *limit = duration_format(json_int(check, "max_freeze_ms", 0));
+    g_autofree char *expected = json_get(check, "expected_freeze_ms")
+                                    ? duration_format(json_int(check, "expected_freeze_ms", 0))
+                                    : g_strdup("unknown until a copy has been timed");
+    say("Expected freeze: %s, besides the wait for runs and hooks (limit %s).", expected, limit);
+}
+
+void cutover_print_check(const cJSON *report)
+{
+    bool rehearsal = json_flag(report, "dry_run"), checked = false;
+    const cJSON *object = NULL, *job = NULL;
+    cJSON_ArrayForEach (object, json_get(report, "objects")) {
+        const cJSON *detail = json_get(object, "detail");
+        g_autofree char *name = row_name(object);
+        if (rehearsal && json_get(detail, "busy"))
+            print_table_check(object);
+        print_refusals(name, detail, detail);
+    }
+    cJSON_ArrayForEach (object, json_get(report, "objects")) {
+        const cJSON *detail = json_get(object, "detail"), *whole = json_get(detail, "whole");
+        cJSON_ArrayForEach (job, json_get(whole, "jobs"))
+            print_job(job, rehearsal, detail);
+        print_refusals("the cutover", json_get(whole, "check"), detail);
+        if (rehearsal && json_get(whole, "check"))
+            print_freeze(json_get(whole, "check"));
+        checked |= json_get(whole, "check") != NULL;
+    }
+    if (rehearsal && checked)
+        say("Owners, admins, path writers and clusters without table access control pass the lock.");
+    cutover_print_ends(report);
+}
+
+static void print_end(const cJSON *detail, bool rehearsal)
+{
+    const cJSON *whole = json_get(detail, "whole"), *note = NULL;
+    const char *course = json_text(detail, "course"), *script = json_text(whole, "undo_script");
+    cJSON_ArrayForEach (note, json_get(whole, "notes"))
+        say("Note: %s", note->valuestring);
+    if (rehearsal)
+        return;
+    int64_t id = json_int(detail, "cutover_id", 0);
+    if (!script) {
+        say("Cutover %" G_GINT64_FORMAT " stopped before it locked anything.", id);
+        return;
+    }
+    g_autofree char *tables = count_format(json_int(whole, "tables", 0), "table");
+    g_autofree char *frozen = duration_format(json_int(whole, "frozen_ms", 0));
+    say("Cutover %" G_GINT64_FORMAT " (%s) is %s, after a freeze of %s.", id, tables, course, frozen);
+    if (text_equal(course, "held"))
+        say("Writers stay stopped until `hoistctl commit` or `hoistctl rollback`.");
+    if (!text_equal(course, "undone"))
+        say("Its undo script is %s", script);
+}
+
+void cutover_print_ends(const cJSON *report)
+{
+    const cJSON *object = NULL;
+    cJSON_ArrayForEach (object, json_get(report, "objects")) {
+        const cJSON *detail = json_get(object, "detail");
+        if (json_get(detail, "whole"))
+            print_end(detail, json_flag(report, "dry_run"));
+        if (json_get(detail, "starting_version") && !text_equal(json_text(report, "command"), "rollback"))
+            say("  A stream goes on reading %s with startingVersion %" G_GINT64_FORMAT,
+                json_text(object, "target"), json_int(detail, "starting_version", 0));
+    }
+}

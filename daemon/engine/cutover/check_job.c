@@ -1,0 +1,136 @@
+/* The `check` phase for one job: whether it can be repointed, and could then do its work. */
+#include <string.h>
+
+#include "daemon/engine/cutover/cutover.h"
+#include "daemon/engine/grant_rules.h"
+#include "daemon/plan/jobs.h"
+#include "daemon/store/objects.h"
+
+static cJSON *clusters_left(Task *task)
+{
+    if (!json_get(task->vars, "clusters"))
+        json_set(task->vars, "clusters", job_shared_clusters(json_get(task->vars, "settings")));
+    return json_get(task->vars, "clusters");
+}
+
+static Verdict plan_cluster(Task *task, Action *action)
+{
+    const cJSON *next = clusters_left(task)->child;
+    if (!next)
+        return NEXT;
+    g_autofree char *id = g_uri_escape_string(next->valuestring, NULL, FALSE);
+    return run_rest(action, "GET", g_strconcat("/api/2.1/clusters/get?cluster_id=", id, NULL), NULL);
+}
+
+static Verdict absorb_cluster(Task *task, const Outcome *outcome)
+{
+    const char *id = clusters_left(task)->child->valuestring;
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        task_note(task, "whether cluster %s can use Unity Catalog is unknown: %s", id,
+                  outcome->message);
+    else if (cluster_lacks_catalog(outcome->reply))
+        json_set_text(task->vars, "old_cluster", id);
+    cJSON_DeleteItemFromArray(clusters_left(task), 0);
+    return AGAIN;
+}
+
+static const Step step_cluster = {"read_job_cluster", EFFECT_READ, plan_cluster, absorb_cluster,
+                                  true};
+
+/* Hoist does not know who is in a group, so any group may hold the job's principal. */
+static bool may_cover(const char *grantee, const char *principal)
+{
+    return grantee && (text_same(grantee, principal) ||
+                       (!strchr(grantee, '@') && !g_uuid_string_is_valid(grantee)));
+}
+
+static bool may_use(Task *task, Object *object, const char *principal, const char *privilege)
+{
+    const char *self = warehouse_user(engine_warehouse(task->engine));
+    if (object->state == STATE_ADOPTED || !grants_source(object) || text_same(principal, self))
+        return true;
+    object->cutover = CUTOVER_COMMITTED; /* in this copy only, to see the grants as they will be */
+    g_autoptr(GrantPlan) plan = grants_plan(task->engine, object, NULL, false);
+    bool may = !text_same(plan->owner, self) && may_cover(plan->owner, principal);
+    for (guint i = 0; i < plan->grants->len; i++) {
+        const Grant *grant = &g_array_index(plan->grants, Grant, i);
+        may |= text_equal(grant->privilege, privilege) && !text_same(grant->principal, self) &&
+               may_cover(grant->principal, principal);
+    }
+    return may;
+}
+
+static bool has_id(const GArray *ids, int64_t id)
+{
+    for (guint i = 0; i < ids->len; i++)
+        if (g_array_index(ids, int64_t, i) == id)
+            return true;
+    return false;
+}
+
+static void review_table(Task *task, CutoverJob *job, int64_t id, bool named, bool written)
+{
+    g_autoptr(Object) object = store_object(task->store, id);
+    g_autofree char *source = table_name_short(&object->source);
+    const char *run_as = json_text(task->vars, "run_as");
+    const char *privilege = written ? "MODIFY" : "SELECT";
+    if (!named && !json_flag(job->findings, "repointed"))
+        refusal_add(task, job->findings, CODE_JOB_NOT_REPOINTED,
+                    "job %s writes to %s, but none of its parameters names that table", job->job_id,
+                    source);
+    if (run_as && !may_use(task, object, run_as, privilege))
+        refusal_add(task, job->findings, CODE_JOB_CANNOT_REACH,
+                    "job %s runs as %s, who would not have %s on the target of %s", job->job_id,
+                    run_as, privilege, source);
+    if (job->writes && run_as && text_same(run_as, access_owner(grants_source(object))))
+        json_set_flag(job->findings, "passes_lock", true);
+}
+
+static void review_settings(Task *task, CutoverJob *job, const cJSON *settings)
+{
+    const char *cluster =
+        json_text(task->vars, "old_cluster") ?: job_cluster_without_catalog(settings);
+    if (cluster)
+        refusal_add(task, job->findings, CODE_JOB_CANNOT_REACH,
+                    "job %s runs on %s, whose access mode has no Unity Catalog", job->job_id,
+                    cluster);
+    if (job->writes && job_runs_continuously(settings) && !task_option(task, "stop_runs"))
+        refusal_add(task, job->findings, CODE_STREAM_RUNNING, "job %s is continuous", job->job_id);
+    if (text_equal(json_text(json_get(settings, "deployment"), "kind"), "BUNDLE"))
+        task_note(task, "job %s belongs to a bundle, whose next deployment undoes Hoist's changes",
+                  job->job_id);
+}
+
+static Verdict plan_review(Task *task, Action *action)
+{
+    g_autoptr(CutoverJob) job = job_of(task);
+    const cJSON *settings = json_get(task->vars, "settings");
+    const cJSON *repointed = json_get(json_get(task->vars, "options"), "repointed");
+    g_autoptr(GArray) named = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GArray) written = store_members_written_by(task->store, job->cutover_id, job->job_id);
+    cJSON_Delete(job_repoint_members(task, json_object_at(job->findings, "edits"), named));
+    json_set_text(job->findings, "name", json_text(settings, "name"));
+    json_set_text(job->findings, "run_as", json_text(task->vars, "run_as"));
+    json_set_flag(job->findings, "repointed", json_contains(repointed, job->job_id));
+
+    bool is_unrelated = !named->len && !written->len && !json_flag(job->findings, "repointed");
+    job->concerned = !is_unrelated || !task_option(task, "each");
+    if (job->concerned && is_unrelated)
+        refusal_add(task, job->findings, CODE_JOB_NOT_REPOINTED,
+                    "the parameters of job %s name none of the tables", job->job_id);
+    if (job->concerned)
+        review_settings(task, job, settings);
+    for (guint i = 0; i < written->len; i++) {
+        int64_t id = g_array_index(written, int64_t, i);
+        review_table(task, job, id, has_id(named, id), true);
+    }
+    for (guint i = 0; i < named->len; i++)
+        if (!has_id(written, g_array_index(named, int64_t, i)))
+            review_table(task, job, g_array_index(named, int64_t, i), true, false);
+    store_cutover_job_save(task->store, job);
+    return DONE;
+}
+
+static const Step step_review = {"review_job", EFFECT_NONE, plan_review};
+
+const Flow flow_check_job = {"check_job", STEPS(&step_read_job, &step_cluster, &step_review)};

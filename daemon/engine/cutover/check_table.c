@@ -1,0 +1,118 @@
+/* The `check` phase for one table: who uses it, and what speaks against moving it now. */
+#include "common/units.h"
+#include "daemon/engine/cutover/cutover.h"
+#include "daemon/engine/grant_rules.h"
+#include "daemon/engine/steps_grants.h"
+#include "daemon/engine/steps_uses.h"
+#include "daemon/engine/view.h"
+#include "daemon/plan/uses.h"
+
+/* A stream that has committed within this long is taken to be running. */
+enum { STREAM_IDLE = HOUR };
+
+/* A table that was written within this long is expected to need another copy. */
+enum { BUSY_WITHIN = DAY };
+
+static int64_t age_of(const Task *task, const cJSON *use)
+{
+    int64_t at = time_parse(json_text(use, "at"));
+    return at < 0 ? 0 : warehouse_now(engine_warehouse(task->engine)) - at;
+}
+
+static void review_job(Task *task, cJSON *findings, const cJSON *use)
+{
+    const char *id = json_text(use, "id");
+    cJSON *jobs = json_array_at(findings, "writer_jobs");
+    if (age_of(task, use) > USES_RECENT || json_contains(jobs, id))
+        return;
+    json_append_text(jobs, id);
+    if (!json_contains(json_get(json_get(task->vars, "options"), "writer_job"), id))
+        refusal_add(task, findings, CODE_WRITER_NOT_GIVEN, "job %s wrote to it at %s (seen in %s)",
+                    id, json_text(use, "at") ?: "an unknown time", json_text(use, "origin"));
+}
+
+/* Returns whether it is being written. */
+static bool review_writers(Task *task, cJSON *findings)
+{
+    const char *owner = access_owner(grants_source(task->object));
+    int64_t verified = time_parse(task->object->verified_at);
+    bool busy = false;
+    cJSON *use = NULL;
+    cJSON_ArrayForEach (use, json_get(findings, "uses")) {
+        if (!text_equal(json_text(use, "access"), "writes"))
+            continue;
+        bool is_job = text_equal(json_text(use, "kind"), "job");
+        busy |= age_of(task, use) < BUSY_WITHIN &&
+                (is_job || time_parse(json_text(use, "at")) > verified);
+        if (owner && text_same(json_text(use, "user"), owner))
+            json_set_flag(use, "passes_lock", true);
+        if (is_job)
+            review_job(task, findings, use);
+        if (json_flag(use, "stream") && age_of(task, use) < STREAM_IDLE &&
+            !task_option(task, "stop_runs"))
+            refusal_add(task, findings, CODE_STREAM_RUNNING, "a stream of %s %s committed at %s",
+                        json_text(use, "kind"), json_text(use, "id"), json_text(use, "at"));
+    }
+    json_set_text(findings, "owner", owner);
+    return busy;
+}
+
+static bool is_stale(const Task *task)
+{
+    const Object *object = task->object;
+    if (!object->proof.published)
+        return false; /* `prepare` makes the first copy */
+    return json_get(task->vars, "changed") ||
+           !text_equal(object->facts.listing, object->proof.listing);
+}
+
+/* These would fail `prepare` or `copy`, so accepting them would gain nothing. */
+static void review_certainties(Task *task, cJSON *findings)
+{
+    Object *object = task->object;
+    cJSON *problems = json_array_at(findings, "problems");
+    if (object->state == STATE_ADOPTED)
+        return;
+    cJSON_Delete(grants_preview(task->engine, object, NULL, problems));
+    if (object->kind != KIND_VIEW || object_is_migrated(object))
+        return;
+    g_autoptr(Cutover) cutover = cutover_of(task);
+    g_autofree char *blockers = view_unselected(task->store, object, cutover->request_id);
+    if (!blockers)
+        return;
+    g_autofree char *message = g_strdup_printf("it reads %s, which is not migrated", blockers);
+    cJSON *problem = json_append_object(problems);
+    json_set_text(problem, "code", code_name(CODE_VIEW_WAITING));
+    json_set_text(problem, "message", message);
+    json_set_text(problem, "hint", code_hint(CODE_VIEW_WAITING));
+}
+
+static Verdict plan_review(Task *task, Action *action)
+{
+    Object *object = task->object;
+    cJSON *findings = json_object_at(task->vars, "findings");
+    bool written = review_writers(task, findings);
+    bool needs_scan = !object_is_delta(object) && !object->facts.listing;
+    bool shares_log = object_is_delta(object) && !object_is_copy(object);
+    json_set_flag(findings, "busy",
+                  object->kind == KIND_TABLE && !shares_log &&
+                      (written || needs_scan || is_stale(task)));
+    /* SYNC sets a property, which would fail the writers that are still at work. */
+    json_set_flag(findings, "deferred",
+                  shares_log && !object_is_migrated(object) && !object->proof.published);
+    review_certainties(task, findings);
+
+    const cJSON *field = NULL;
+    cJSON_ArrayForEach (field, json_array_at(findings, "problems")->child)
+        json_set(findings, field->string, json_copy(field));
+    store_member_set_findings(task->store, cutover_id_of(task), object->id, findings);
+    return DONE;
+}
+
+static const Step step_review = {"review_table", EFFECT_NONE, plan_review};
+
+const Flow flow_check_table = {
+    "cutover_check",
+    STEPS(STEPS_FACTS, &step_source_history, &step_read_grants, &step_uses_views,
+          &step_uses_history, &step_uses_lineage, &step_review),
+};

@@ -1,0 +1,235 @@
+/* What a cutover tells those who follow it, and what it leaves on the record. */
+#include "common/quantity.h"
+#include "common/units.h"
+#include "daemon/base/log.h"
+#include "daemon/engine/cutover/cutover.h"
+#include "daemon/store/objects.h"
+
+enum { MOST_NOTES = 50 };
+
+int64_t cutover_id_of(const Task *task)
+{
+    return json_int(task->vars, "cutover_id", -1);
+}
+
+Cutover *cutover_of(const Task *task)
+{
+    Cutover *cutover = store_cutover(task->store, cutover_id_of(task));
+    if (cutover)
+        return cutover;
+    store_report_damage(task->store, "a task names a cutover that does not exist");
+    return cutover_new();
+}
+
+int64_t cutover_max_freeze(const Task *task)
+{
+    const char *given = json_text(json_get(task->vars, "options"), "max_freeze");
+    int64_t limit = 0;
+    return given && duration_parse(given, &limit) ? limit : task->settings->max_freeze;
+}
+
+void cutover_start(Engine *engine, Cutover *cutover, const Flow *flow, const cJSON *options)
+{
+    g_autoptr(cJSON) vars = cJSON_CreateObject();
+    json_set_int(vars, "cutover_id", cutover->id);
+    json_set(vars, "options", json_copy(options));
+    Rank rank = flow == &flow_cutover ? RANK_LOOK : RANK_UNDO;
+    cutover->task_id = task_add(engine, &(NewTask){.flow = flow, .rank = rank, .vars = vars});
+}
+
+void cutover_follow(Cutover *cutover, const Request *request)
+{
+    cJSON *follower = json_append_object(cutover->followers);
+    json_set_int(follower, "id", request->id);
+    json_set_text(follower, "command", request->command);
+}
+
+void cutover_note(Cutover *cutover, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *note = g_strdup_vprintf(format, args);
+    va_end(args);
+    log_warning("cutover %" G_GINT64_FORMAT ": %s", cutover->id, note);
+    if (!json_contains(cutover->notes, note) && cJSON_GetArraySize(cutover->notes) < MOST_NOTES)
+        json_append_text(cutover->notes, note);
+}
+
+void task_note(Task *task, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *note = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autoptr(Cutover) cutover = cutover_of(task);
+    cutover_note(cutover, "%s", note);
+    store_cutover_save(task->store, cutover);
+}
+
+void cutover_show(Task *task, const Cutover *cutover, const char *trouble)
+{
+    const cJSON *follower = NULL;
+    cJSON_ArrayForEach (follower, cutover->followers) {
+        g_autoptr(Request) request = store_request(task->store, json_int(follower, "id", -1));
+        if (!request)
+            continue;
+        cJSON *shown = json_object_at(request->result, "cutover");
+        json_set_text(shown, "phase", cutover->phase);
+        json_set_text(shown, "trouble", trouble);
+        json_set(shown, "frozen_since_ms", NULL);
+        if (cutover->locked_at >= 0 && cutover->thawed_at < 0)
+            json_set_int(shown, "frozen_since_ms", cutover->locked_at);
+        store_request_save(task->store, request);
+    }
+}
+
+static void set_problem(cJSON *to, const Failure *failure)
+{
+    json_set_text(to, "code", failure->code);
+    json_set_text(to, "message", failure->message);
+    json_set_text(to, "hint", failure->hint);
+}
+
+static int64_t first_member(Store *store, const Cutover *cutover)
+{
+    g_autoptr(GArray) ids = store_members(store, cutover->id, 0, 1);
+    return ids->len ? g_array_index(ids, int64_t, 0) : -1;
+}
+
+void cutover_take_failure(Task *task, Cutover *cutover)
+{
+    const Failure *failure = &task->row.failure;
+    int64_t culprit = json_int(task->vars, "culprit", -1);
+    g_autoptr(Object) object =
+        store_object(task->store, culprit >= 0 ? culprit : first_member(task->store, cutover));
+    failure_copy(&cutover->failure, failure);
+    if (object && culprit >= 0) {
+        g_autofree char *name = table_name_short(&object->source);
+        text_take(&cutover->failure.message, g_strdup_printf("%s: %s", name, failure->message));
+    }
+    /* Whoever did not wait finds the cause in `status`. */
+    bool lasts = cutover->course != COURSE_RECALLING && !json_flag(cutover->options, "dry_run") &&
+                 code_parse(failure->code) != CODE_ROLLED_BACK;
+    if (object && lasts && !object->error.code && object_is_migrated(object)) {
+        failure_copy(&object->error, failure);
+        store_object_save(task->store, object);
+    }
+    json_unset(task->vars, "culprit");
+    task_forgive(task);
+}
+
+static cJSON *describe_jobs(Store *store, const Cutover *cutover)
+{
+    cJSON *described = cJSON_CreateArray();
+    g_autoptr(GPtrArray) jobs = store_cutover_jobs(store, cutover->id);
+    for (guint i = 0; i < jobs->len; i++) {
+        const CutoverJob *job = jobs->pdata[i];
+        if (!job->concerned)
+            continue;
+        cJSON *entry = json_copy(job->findings);
+        json_set_text(entry, "id", job->job_id);
+        json_set_flag(entry, "writes", job->writes);
+        cJSON_AddItemToArray(described, entry);
+    }
+    return described;
+}
+
+/* What is said of the whole cutover goes with its first table. */
+static cJSON *describe(const Task *task, const Cutover *cutover)
+{
+    cJSON *whole = cJSON_CreateObject();
+    json_set(whole, "jobs", describe_jobs(task->store, cutover));
+    json_set(whole, "notes", json_copy(cutover->notes));
+    json_set_int(whole, "tables", store_member_count(task->store, cutover->id));
+    if (json_get(task->vars, "verdict"))
+        json_set(whole, "check", json_copy(json_get(task->vars, "verdict")));
+    if (cutover->locked_at >= 0) {
+        g_autofree char *script = undo_script_path(task, "sql");
+        int64_t end = cutover->thawed_at >= 0 ? cutover->thawed_at : clock_wall();
+        json_set_text(whole, "undo_script", script);
+        json_set_int(whole, "frozen_ms", MAX(end - cutover->locked_at, 0));
+    }
+    return whole;
+}
+
+static bool has_its_wish(const Cutover *cutover, const char *command)
+{
+    if (text_equal(command, "rollback"))
+        return cutover->course == COURSE_UNDONE;
+    return cutover->course != COURSE_UNDONE;
+}
+
+void cutover_answer(Task *task, Cutover *cutover, const Failure *stall)
+{
+    const Failure *failure = stall ? stall : &cutover->failure;
+    const cJSON *follower = NULL;
+    cJSON_ArrayForEach (follower, cutover->followers) {
+        bool succeeded = !stall && has_its_wish(cutover, json_text(follower, "command"));
+        g_autoptr(cJSON) each = cJSON_CreateObject();
+        g_autoptr(cJSON) first = cJSON_CreateObject();
+        json_set_int(each, "cutover_id", cutover->id);
+        json_set_text(each, "course", course_names.names[cutover->course]);
+        json_set(first, "whole", describe(task, cutover));
+        if (!succeeded)
+            set_problem(json_object_at(each, "cause"), failure);
+        if (!succeeded && (stall || store_member_with_problem(task->store, cutover->id) < 0))
+            set_problem(first, failure);
+        store_members_answer(task->store, cutover->id, json_int(follower, "id", -1), succeeded,
+                             each, first);
+    }
+    cJSON_Delete(cutover->followers);
+    cutover->followers = cJSON_CreateArray();
+}
+
+void cutover_end(Task *task, Cutover *cutover)
+{
+    cutover_thaw(task, cutover);
+    cutover_answer(task, cutover, NULL);
+    cutover->task_id = -1;
+    cutover->waits = false;
+    if (json_flag(cutover->options, "dry_run"))
+        return;
+    const Failure *why = &cutover->failure;
+    g_autofree char *detail =
+        g_strdup_printf("cutover %" G_GINT64_FORMAT " is %s%s%s%s%s", cutover->id,
+                        course_names.names[cutover->course], why->code ? ": " : "",
+                        why->code ? why->code : "", why->code ? ": " : "",
+                        why->code ? why->message : "");
+    store_event(task->store, &(Event){.step = "cutover",
+                                      .outcome = course_names.names[cutover->course],
+                                      .user = cutover->user,
+                                      .detail = detail});
+    log_info("%s", detail);
+}
+
+bool refusal_add(Task *task, cJSON *findings, Code code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    const cJSON *options = json_get(task->vars, "options");
+    bool stands = !json_contains(json_get(options, "accept"), code_name(code));
+    set_problem(json_append_object(json_array_at(findings, stands ? "problems" : "accepted")),
+                &(Failure){(char *)code_name(code), message, (char *)code_hint(code)});
+    if (!stands && !json_flag(options, "dry_run")) {
+        const TableName *source = task->object ? &task->object->source : &(TableName){0};
+        g_autofree char *detail = g_strdup_printf("%s: %s", code_name(code), message);
+        store_event(task->store, &(Event){source->schema, source->name, task->step->name,
+                                          "accepted", NULL, json_text(options, "user"), detail});
+    }
+    return stands;
+}
+
+cJSON *member_record(const Task *task)
+{
+    cJSON *record = store_member_record(task->store, cutover_id_of(task), task->object->id);
+    return record ? record : cJSON_CreateObject();
+}
+
+void member_record_set(Task *task, const char *key, cJSON *value)
+{
+    g_autoptr(cJSON) record = member_record(task);
+    json_set(record, key, value);
+    store_member_set_record(task->store, cutover_id_of(task), task->object->id, record);
+}

@@ -1,0 +1,173 @@
+/* Handing a target over after the commit, and taking it back. An adopted one is left as it is. */
+#include "daemon/dialect/history.h"
+#include "daemon/dialect/sql.h"
+#include "daemon/engine/cutover/cutover.h"
+#include "daemon/engine/grant_rules.h"
+#include "daemon/engine/steps_grants.h"
+
+static const Step step_give, step_given;
+
+/* The last version that holds only the source's rows; -1 if the target has no log of its own. */
+static Verdict set_base(Task *task, int64_t version)
+{
+    int64_t id = cutover_id_of(task);
+    member_record_set(task, "base_version", cJSON_CreateNumber((double)version));
+    g_autoptr(cJSON) findings = store_member_findings(task->store, id, task->object->id);
+    if (findings && version >= 0) {
+        g_autofree char *detail = g_strdup_printf("startingVersion %" G_GINT64_FORMAT, version + 1);
+        json_set_int(findings, "starting_version", version + 1);
+        store_member_set_findings(task->store, id, task->object->id, findings);
+        task_event(task, "committed", detail);
+    }
+    return task->object->proof.published ? NEXT : GOTO(&step_given);
+}
+
+static Verdict plan_base(Task *task, Action *action)
+{
+    const Object *object = task->object;
+    g_autoptr(cJSON) record = member_record(task);
+    if (json_get(record, "base_version"))
+        return object->proof.published ? NEXT : GOTO(&step_given);
+    if (!object_is_copy(object))
+        return set_base(task, -1);
+    if (object->proof.published)
+        return set_base(task, object->proof.target_version);
+    return run_sql(action, sql_format("DESCRIBE HISTORY %T LIMIT 1", &object->target));
+}
+
+static Verdict absorb_base(Task *task, const Outcome *outcome)
+{
+    return set_base(task, outcome->status == OUTCOME_SUCCEEDED ? history_latest(outcome->rows) : -1);
+}
+
+static const Step step_base = {"find_base_version", EFFECT_READ, plan_base, absorb_base, true};
+
+static const char *self_of(const Task *task)
+{
+    return warehouse_user(engine_warehouse(task->engine));
+}
+
+static Verdict plan_give(Task *task, Action *action)
+{
+    Object *object = task->object;
+    g_autoptr(GrantPlan) plan = grants_plan(task->engine, object, NULL, false);
+    if (!plan->owner || text_same(plan->owner, self_of(task)))
+        return NEXT;
+    member_record_set(task, "owner", cJSON_CreateString(plan->owner));
+    return run_sql(action, sql_set_owner(object->kind, &object->target, plan->owner));
+}
+
+/* The writers must not stay paused for the sake of an owner. */
+static Verdict absorb_give(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        object_warn(task->object, CODE_NO_OWNER, "the target could not be handed over: %s",
+                    outcome->message);
+    return NEXT;
+}
+
+static const Step step_give = {"give_ownership", EFFECT_REPEATABLE, plan_give, absorb_give, true};
+
+static Verdict plan_given(Task *task, Action *action)
+{
+    member_record_set(task, "handed_over", cJSON_CreateTrue());
+    return DONE;
+}
+
+static const Step step_given = {"handed_over", EFFECT_NONE, plan_given};
+
+/* Neither of these would end by trying again. */
+static Verdict rescue(Task *task)
+{
+    Code code = code_parse(task->row.failure.code);
+    bool gone = code == CODE_NOT_FOUND || code == CODE_CATALOG_MISSING;
+    if (!gone && code != CODE_DENY_NOT_PORTABLE)
+        return FAIL;
+    g_autofree char *target = table_name_text(&task->object->target);
+    task_note(task, "%s: %s", target, gone ? "it no longer exists" : task->row.failure.message);
+    task_forgive(task);
+    if (task->flow != &flow_hand_over)
+        return DONE;
+    return GOTO(gone ? &step_given : &step_give);
+}
+
+static Result finish(Task *task, const Failure *failure)
+{
+    Object *object = task->object;
+    if (code_parse(object->error.code) == CODE_CUTOVER_STALLED)
+        object_clear_error(object);
+    if (failure && code_parse(failure->code) != CODE_CANCELLED)
+        object_set_error(object, failure->step, CODE_CUTOVER_STALLED, "%s", failure->message);
+    return failure ? RESULT_FAILED : RESULT_OK;
+}
+
+const Flow flow_hand_over = {"cutover_hand_over",
+                             STEPS(&step_base, STEPS_GRANT, &step_give, &step_given), rescue, finish};
+
+static Verdict plan_take(Task *task, Action *action)
+{
+    const Object *object = task->object;
+    g_autoptr(cJSON) record = member_record(task);
+    if (!json_text(record, "owner"))
+        return NEXT;
+    return run_sql(action, sql_set_owner(object->kind, &object->target, self_of(task)));
+}
+
+static const Step step_take = {"take_ownership", EFFECT_REPEATABLE, plan_take};
+
+/* The object no longer counts as committed, so the grants' steps withdraw what the commit gave. */
+const Flow flow_reclaim_target = {"cutover_reclaim", STEPS(&step_take, STEPS_GRANT), rescue, finish};
+
+/* ---- Whether a rollback would strand rows ---- */
+
+static int64_t base_of(const Task *task)
+{
+    const Object *object = task->object;
+    g_autoptr(cJSON) record = member_record(task);
+    bool own_copy = object->proof.published && object_is_copy(object);
+    return json_int(record, "base_version", own_copy ? object->proof.target_version : -1);
+}
+
+static Verdict plan_same(Task *task, Action *action)
+{
+    if (base_of(task) < 0 || task_option(task, "keep_target"))
+        return DONE;
+    return task->object->proof.published ? step_identify.plan(task, action) : NEXT;
+}
+
+static Verdict strands(Task *task, const char *how)
+{
+    g_autofree char *target = table_name_text(&task->object->target);
+    task_fail(task, CODE_TARGET_WRITTEN, "%s was written after the commit: %s", target, how);
+    text_set(&task->row.failure.hint, "Carry those rows to the source, or do without them; then "
+                                      "roll back with --keep-target.");
+    return FAIL;
+}
+
+static Verdict absorb_same(Task *task, const Outcome *outcome)
+{
+    if (outcome_is_missing(outcome))
+        return DONE;
+    Verdict verdict = step_own_copy.absorb(task, outcome);
+    return code_parse(task->row.failure.code) == CODE_NOT_OWN ? strands(task, "it was replaced")
+                                                              : verdict;
+}
+
+static const Step step_same = {"recall_identify", EFFECT_READ, plan_same, absorb_same, true};
+
+static Verdict plan_writes(Task *task, Action *action)
+{
+    return run_history(task, action, &task->object->target);
+}
+
+static Verdict absorb_writes(Task *task, const Outcome *outcome)
+{
+    if (history_falls_short(task, outcome->rows, base_of(task)))
+        return AGAIN;
+    g_autofree char *writes = history_writes(outcome->rows, base_of(task), INT64_MAX);
+    return writes ? strands(task, writes) : DONE;
+}
+
+static const Step step_writes = {"recall_history", EFFECT_READ, plan_writes, absorb_writes};
+
+const Flow flow_check_target = {"cutover_recall_check", STEPS(&step_same, &step_writes)};
