@@ -11,8 +11,38 @@ static void print_findings(const cJSON *object)
         print_problem(name, entry);
     if (text_equal(json_text(object, "outcome"), "failed") && !json_get(object, "problems")->child)
         print_problem(name, json_get(object, "detail"));
-    cJSON_ArrayForEach (entry, json_get(object, "notes"))
-        say("%s: %s", name, entry->valuestring);
+}
+
+typedef struct {
+    const char *text;
+    const cJSON *first;
+    int others;
+} Note;
+
+/* A note that many objects share is said once. */
+static void print_notes(const cJSON *objects)
+{
+    g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    const cJSON *object, *entry;
+    cJSON_ArrayForEach (object, objects) {
+        cJSON_ArrayForEach (entry, json_get(object, "notes")) {
+            Note *note = g_hash_table_lookup(by_text, entry->valuestring);
+            if (note) {
+                note->others++;
+                continue;
+            }
+            note = g_memdup2(&(Note){entry->valuestring, object}, sizeof *note);
+            g_ptr_array_add(notes, note);
+            g_hash_table_insert(by_text, entry->valuestring, note);
+        }
+    }
+    for (guint i = 0; i < notes->len; i++) {
+        const Note *note = notes->pdata[i];
+        g_autofree char *name = row_name(note->first);
+        g_autofree char *others = g_strdup_printf(" and %d more", note->others);
+        say("%s%s: %s", name, note->others ? others : "", note->text);
+    }
 }
 
 static void print_details(const cJSON *object)
@@ -86,6 +116,7 @@ static void print(const cJSON *report)
         print_problem(json_text(row, "database"), row);
     cJSON_ArrayForEach (row, objects)
         print_findings(row);
+    print_notes(objects);
     print_totals(json_get(report, "plan"));
 }
 

@@ -48,6 +48,26 @@ static cJSON *await(Invocation *call, const Queueing *how, cJSON *args, bool wai
     }
 }
 
+static int by_name(const void *a, const void *b)
+{
+    const cJSON *one = *(const cJSON *const *)a, *other = *(const cJSON *const *)b;
+    return g_strcmp0(json_text(one, "database"), json_text(other, "database"))
+               ?: g_strcmp0(json_text(one, "name"), json_text(other, "name"));
+}
+
+/* Takes the rows out of `objects`. The daemon pages them in the order in which it met them. */
+static cJSON *sorted(cJSON *objects)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    while (objects && objects->child)
+        g_ptr_array_add(rows, cJSON_DetachItemViaPointer(objects, objects->child));
+    g_ptr_array_sort(rows, by_name);
+    cJSON *list = cJSON_CreateArray();
+    for (guint i = 0; i < rows->len; i++)
+        cJSON_AddItemToArray(list, rows->pdata[i]);
+    return list;
+}
+
 cJSON *queue_follow(Invocation *call, const Queueing *how, bool wait, GError **error)
 {
     g_autoptr(cJSON) args =
@@ -65,7 +85,7 @@ cJSON *queue_follow(Invocation *call, const Queueing *how, bool wait, GError **e
                                            args, &progress, error);
     if (!pages)
         return NULL;
-    json_set(report, "objects", cJSON_DetachItemFromObjectCaseSensitive(pages, "objects"));
+    json_set(report, "objects", sorted(json_get(pages, "objects")));
     json_set_flag(report, "waited", wait);
     return g_steal_pointer(&report);
 }

@@ -36,8 +36,10 @@ static void check_target(Engine *engine, const Object *object, const cJSON *opti
     g_autofree char *target = table_name_text(&object->target);
     g_autofree char *rival = store_target_rival(store, object);
     if (store_container(store, object->target.catalog, NULL) == CONTAINER_UNKNOWN) {
+        g_autofree char *note =
+            g_strdup_printf("the catalog %s would be created", object->target.catalog);
         if (json_flag(options, "create_catalogs"))
-            preview_note(preview, "its catalog would be created");
+            preview_note(preview, note);
         else
             preview_problem(preview, CODE_CATALOG_MISSING, "the catalog %s does not exist",
                             object->target.catalog);

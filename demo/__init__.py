@@ -1,0 +1,1 @@
+"""A small estate on local Spark, for `make demo` and `make sandbox`."""
