@@ -95,11 +95,7 @@ def test_a_migration_from_the_link_to_the_end(warehouse, hoist, page):
     expect(page.get_by_role("button", name="Save")).to_be_disabled()
     audit(page)
 
-    set_target(page, "sales.orders", "main.my shop")
-    expect(page.get_by_role("dialog")).to_contain_text("has a space")
-    audit(page)
-    page.get_by_label("Target").fill("main.shop.purchases")
-    page.keyboard.press("Enter")
+    set_target(page, "sales.orders", "main.shop.purchases")
     shows(page, "main.sales.orders → main.shop.purchases")
     assert hoist.mapping.read_text() == before
     press(page, "Save")
@@ -140,7 +136,7 @@ def test_a_migration_from_the_link_to_the_end(warehouse, hoist, page):
 
 def test_markup_in_names_comments_notes_and_errors_stays_text(warehouse, hoist, page):
     name = "sales.<i>x"
-    warehouse.seed({"name": "sales.orders", "comment": MARKUP}, "sales.`<i>x`")
+    warehouse.seed({"name": "sales.orders", "comment": MARKUP}, name)
     warehouse.fail("CREATE TABLE.*orders", DENIED)
     hoist.ctl("mapping", "set", "sales", "main", "--notes", MARKUP)
     hoist.ctl("enqueue", "sales", "--wait", code=1)
@@ -166,7 +162,10 @@ def test_two_editors_cannot_overwrite_each_other(warehouse, hoist, web, page):
     press(page, "Edit gone")
     press(page, "Clear")
     page.get_by_label("Show").select_option("")
-    press(page, "Edit sales")
+    set_target(page, "sales", "my shop")
+    expect(page.get_by_role("dialog")).to_contain_text("has a space")
+    audit(page)
+    assert "400" in page.errors.pop()
     press(page, "Skip")
     shows(page, "2 unsaved changes")
 

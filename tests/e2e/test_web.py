@@ -236,6 +236,6 @@ def test_too_many_commands_at_once_are_refused_and_may_be_abandoned(warehouse, w
             connection = stack.enter_context(web.connect())
             connection.sendall(f"{wait}Host: localhost\r\nCookie: {web.cookie}\r\n\r\n".encode())
         wait_until(lambda: web.send("/api/status").status == 429, "a refusal")
-        assert web.send("/healthz").status == 200
+        assert web.send("/healthz", headers={"Cookie": ""}).status == 200
     wait_until(lambda: web.send("/api/status").status == 200, "room")
     web.hoist.wait_for("sales.orders", state="done")
