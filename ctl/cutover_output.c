@@ -20,7 +20,7 @@ char *cutover_progress(const cJSON *report)
     return g_string_free(line, false);
 }
 
-void print_accepted(const char *subject, const cJSON *findings)
+static void print_accepted(const char *subject, const cJSON *findings)
 {
     const cJSON *problem = NULL;
     cJSON_ArrayForEach (problem, json_get(findings, "accepted"))
@@ -28,8 +28,7 @@ void print_accepted(const char *subject, const cJSON *findings)
             json_text(problem, "message"));
 }
 
-/* The refusal that stopped the cutover is printed with the results. */
-static void print_refusals(const char *subject, const cJSON *findings, const cJSON *detail)
+void print_refusals(const char *subject, const cJSON *findings, const cJSON *detail)
 {
     print_accepted(subject, findings);
     const cJSON *problem = NULL;

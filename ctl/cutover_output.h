@@ -11,5 +11,5 @@ void cutover_print_check(const cJSON *report);
 /* How each cutover stands, and where streams go on reading. */
 void cutover_print_ends(const cJSON *report);
 
-/* Lists the refusals that --accept waived in these findings. */
-void print_accepted(const char *subject, const cJSON *findings);
+/* Lists the refusals in `findings`, waived or not, but for the one that `detail` is failed with. */
+void print_refusals(const char *subject, const cJSON *findings, const cJSON *detail);

@@ -62,3 +62,28 @@ char *place_resolved(const char *location, const cJSON *mounts)
     }
     return g_steal_pointer(&key);
 }
+
+const char *place_last_folder(const char *key)
+{
+    const char *last = g_strrstr_len(key, (gssize)strlen(key) - 1, "/");
+    return last ? last : key;
+}
+
+static const char *below_mount(const char *key)
+{
+    const char *below = strchr(key + strlen(MOUNTS), '/');
+    return below ? below : "/";
+}
+
+bool place_may_hold(const char *own, const char *other)
+{
+    if (place_is_mounted(own))
+        return strstr(other, below_mount(own));
+    const char *below = below_mount(other);
+    for (const char *end = strchr(below + 1, '/'); end; end = strchr(end + 1, '/')) {
+        g_autofree char *start = g_strndup(below, (size_t)(end - below) + 1);
+        if (g_str_has_suffix(own, start))
+            return true;
+    }
+    return false;
+}

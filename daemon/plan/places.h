@@ -15,3 +15,10 @@ bool place_is_mounted(const char *location);
 
 /* The key of the place that a location leads to. `mounts` is {mount point: source}, or NULL. */
 char *place_resolved(const char *location, const cJSON *mounts);
+
+/* The key's last folder, with its slashes. Borrowed. */
+const char *place_last_folder(const char *key);
+
+/* Whether `other` may be, or lie in, the folder `own`, where one of the two keys is under a mount
+ * and the other is a cloud address. What follows the mount's name must end the address. */
+bool place_may_hold(const char *own, const char *other);

@@ -1,6 +1,6 @@
 """The tests' side of the local warehouse: tables, the ledger, faults, principals and jobs.
 
-Nothing here passes through Databricks' APIs, so no fault touches it and the ledger leaves it out.
+Only `post` passes through Databricks' APIs. No fault touches the rest, and the ledger leaves it out.
 """
 
 from __future__ import annotations
@@ -108,6 +108,11 @@ class Warehouse:
                 return json.load(response)["result"]
         except urllib.error.HTTPError as error:
             raise ValueError(f"{method}: {error.read().decode()}") from None
+
+    def post(self, path: str, body: str) -> None:
+        """Calls one of Databricks' APIs, as an admin would with curl."""
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        DIRECT.open(urllib.request.Request(self.url + path, body.encode(), headers)).close()
 
     def open(self) -> Warehouse:
         """A new workspace on a port of its own. On `memory` it is empty; Spark's tables are shared,

@@ -1,0 +1,34 @@
+/* One purge request's index of the workspace: whose files are where, which Hive views read what,
+ * and what could not be read. Tables are named "catalog.schema.table", and folders by their key. */
+#pragma once
+
+#include "daemon/store/store.h"
+
+void store_estate_add_folder(Store *store, int64_t request_id, const char *key, const char *user,
+                             const char *role);
+
+/* `reads` is an array of {database, name}. */
+void store_estate_add_reads(Store *store, int64_t request_id, const TableName *view,
+                            const cJSON *reads);
+
+/* `hides_view`: a Hive view may be among what was not read. */
+void store_estate_add_gap(Store *store, int64_t request_id, const char *name, bool hides_view,
+                          const char *reason);
+void store_estate_clear(Store *store, int64_t request_id);
+
+/* Some of the others whose folder is, holds or lies in one of `user`'s, as {user, role, key}. */
+cJSON *store_estate_sharers(Store *store, int64_t request_id, const char *user);
+
+/* `user`'s own folders, as {key}. Those that a shallow clone only borrows are left out. */
+cJSON *store_estate_folders(Store *store, int64_t request_id, const char *user);
+
+/* The others' folders under a mount, or else outside DBFS, that have `part` in their key. */
+cJSON *store_estate_folders_like(Store *store, int64_t request_id, const char *user, bool mounted,
+                                 const char *part);
+
+/* For people, or NULL if there are none: the views that are not cut over and read the object, at
+ * any depth; and the gaps, or only those that may hide a view. */
+char *store_estate_readers(Store *store, int64_t request_id, const Object *object);
+char *store_estate_gaps(Store *store, int64_t request_id, bool views_only);
+
+#define ROLE_BORROWER "shallow clone"

@@ -1,0 +1,477 @@
+"""Cutover, commit and rollback, on the memory engine."""
+
+import json
+import re
+
+import pytest
+
+from harness import wait_until
+from harness.access import grants_on, reads, writes
+from harness.cutover import (
+    ETL,
+    OWNER,
+    PHASES,
+    SCHEDULE,
+    add_reader,
+    add_writer,
+    hive_side,
+    seed_orders,
+    write_hook,
+)
+from harness.waiting import stays
+
+SOURCE = "hive_metastore.sales.orders"
+TARGET = "main.sales.orders"
+ANN = "ann@example.com"
+GO = ("--yes", "--wait")
+DENIED = "[PERMISSION_DENIED] Not today. SQLSTATE: 42501"
+
+
+def migrate(hoist, **cutover):
+    hoist.start(cutover=cutover)
+    hoist.ctl("enqueue", "sales", "--wait")
+
+
+def jobs_for(warehouse):
+    writer, reader = add_writer(warehouse, "sales.orders"), add_reader(warehouse, "sales.orders")
+    return writer, reader, ("--writer-job", writer, "--reader-job", reader)
+
+
+def pause_status(warehouse, job):
+    return warehouse.job(job)["schedule"]["pause_status"]
+
+
+def causes(report):
+    return {row["detail"]["cause"]["code"] for row in report["objects"]}
+
+
+def test_a_cutover_moves_writers_readers_and_the_owner(warehouse, hoist):
+    seed_orders(warehouse, format="delta")
+    writer, reader, jobs = jobs_for(warehouse)
+    migrate(hoist, hook=write_hook(hoist.directory))
+    warehouse.sql("INSERT INTO sales.orders VALUES (11, 'late')", principal=ETL)
+    assert not writes(warehouse, ETL, TARGET)
+
+    reply = hoist.ctl("cutover", "sales", *jobs, *GO)
+
+    assert hoist.table("sales.orders")["cutover"] == "committed"
+    assert hoist.table("sales.orders")["purge_after"]
+    target, source = warehouse.table(TARGET), warehouse.table(SOURCE)
+    assert (target["rows"], target["token"], target["owner"]) == (11, source["token"], OWNER)
+    assert writes(warehouse, ETL, TARGET) and reads(warehouse, ANN, TARGET)
+    assert not writes(warehouse, ETL, SOURCE)
+    assert not reads(warehouse, ETL, SOURCE) and not reads(warehouse, ANN, SOURCE)
+    assert source["comment"] == f"Deprecated: use {TARGET}. It's all orders"
+    assert target["comment"] == "It's all orders"
+    assert warehouse.job(writer)["parameters"] == [
+        {"name": "table", "default": TARGET},
+        {"name": "mode", "default": "append"},
+    ]
+    assert pause_status(warehouse, writer) == "UNPAUSED"
+    export, report = warehouse.job(reader)["tasks"]
+    assert export["spark_python_task"]["parameters"] == [f"--from={TARGET}", "-v"]
+    assert report["notebook_task"]["base_parameters"] == {"sql": f"SELECT * FROM {TARGET} -- all"}
+    assert (hoist.directory / "hook.log").read_text().split() == PHASES
+    given = json.loads((hoist.directory / "hook.input").read_text())
+    assert given == {"tables": [{"source": SOURCE, "target": TARGET}]}
+
+    # Field report 24: the owner changes last. And 33: a stream is told where to go on.
+    assert "OWNER TO" in warehouse.writes()[-1].text
+    version = int(re.search(r"startingVersion (\d+)", reply.out)[1])
+    assert warehouse.value(f"SELECT count(*) FROM {TARGET} VERSION AS OF {version - 1}") == "11"
+    assert "1 done before" in hoist.ctl("cutover", "sales", *GO).out
+
+
+def test_it_migrates_what_is_not_migrated_and_syncs_a_stream_only_once_locked(warehouse, hoist):
+    seed_orders(warehouse)
+    warehouse.seed("sales.live", format="delta", location="s3://lake/live")
+    warehouse.alter("hive_metastore.sales.live", commit="STREAMING UPDATE")
+    warehouse.sql("CREATE VIEW sales.both AS SELECT o.id FROM sales.orders o, sales.live l")
+    hoist.start().ctl("assess", "sales", "--wait")
+    assert "STREAM_RUNNING" in hoist.ctl("cutover", "sales", *GO, code=1).text
+    assert not warehouse.writes()
+
+    hoist.ctl("cutover", "sales", "--stop-runs", *GO)
+
+    assert {(row["state"], row["cutover"]) for row in hoist.tables().values()} == {
+        ("done", "committed")
+    }
+    locked = warehouse.writes(r"DENY MODIFY .*`live`")[0]
+    assert warehouse.writes("^SYNC")[0].number > locked.number
+    assert not warehouse.table("main.sales.live")["comment"]
+
+
+def test_looking_is_free_and_a_cutover_needs_a_yes(warehouse, hoist):
+    seed_orders(warehouse)
+    warehouse.sql("CREATE VIEW sales.recent AS SELECT * FROM sales.orders")
+    writer, _, jobs = jobs_for(warehouse)
+    migrate(hoist, hook=write_hook(hoist.directory))
+    before, mark = hive_side(warehouse), warehouse.mark()
+
+    out = hoist.ctl("cutover", "sales.orders", *jobs, "--dry-run").out
+    asked = hoist.ctl("cutover", "sales.orders", *jobs, code=2)
+
+    for text in (out, asked.out):
+        assert "view sales.recent reads it" in text and "Expected freeze" in text
+        assert f"job {writer} (load) would be paused and repointed" in text
+        assert f"parameters/table: sales.orders -> {TARGET}" in text
+    assert not warehouse.writes(after=mark) and hive_side(warehouse) == before
+    assert not (hoist.directory / "hook.log").exists()
+    assert hoist.table("sales.orders")["cutover"] is None
+
+
+def test_each_refusal_names_its_evidence_and_is_waived_alone(warehouse, hoist):
+    seed_orders(warehouse)
+    migrate(hoist)
+    forgotten = add_writer(warehouse, "sales.orders")
+    warehouse.add_lineage(SOURCE, forgotten)
+    warehouse.add_lineage(SOURCE, 77, age=8 * 86400)
+    continuous = add_writer(warehouse, "sales.orders", settings={"continuous": {}}, seconds=600)
+    hard_coded = add_writer(warehouse, "other.table")
+    stranger = add_writer(warehouse, "sales.orders", run_as="nobody@example.com")
+    cluster = {"job_cluster_key": "old", "new_cluster": {"data_security_mode": "NONE"}}
+    legacy = add_writer(warehouse, "sales.orders", settings={"job_clusters": [cluster]})
+    wait_until(lambda: warehouse.table(SOURCE)["rows"] == 11)
+    given = ("--writer-job", forgotten, "--writer-job", continuous, "--stop-runs")
+    cases = [
+        ("WRITER_NOT_GIVEN", f"job {forgotten} wrote", given[2:]),
+        ("STREAM_RUNNING", f"job {continuous} is continuous", given[:-1]),
+        ("JOB_NOT_REPOINTED", f"job {hard_coded}", (*given, "--writer-job", hard_coded)),
+        ("JOB_CANNOT_REACH", "nobody@example.com", (*given, "--reader-job", stranger)),
+        ("JOB_CANNOT_REACH", "runs on old", (*given, "--writer-job", legacy)),
+        ("FREEZE_TOO_LONG", "the freeze would take", (*given, "--max-freeze", "1ms")),
+    ]
+    before, mark = hive_side(warehouse), warehouse.mark()
+    for code, evidence, options in cases:
+        other = "STREAM_RUNNING" if code == "WRITER_NOT_GIVEN" else "WRITER_NOT_GIVEN"
+        text = hoist.ctl("cutover", "sales", *options, "--accept", other, *GO, code=1).text
+        assert f"sales.orders: {code}" in text and evidence in text, text
+        waived = hoist.ctl("cutover", "sales", *options, "--accept", code, "--dry-run").out
+        assert re.search(f"accepted for .*{code}", waived)
+    missing = hoist.ctl("cutover", "sales", *given, "--writer-job", 5, *GO, code=1)
+    assert "JOB_NOT_FOUND" in missing.text
+    assert not warehouse.writes(after=mark) and hive_side(warehouse) == before
+
+    more = ("--writer-job", hard_coded, "--repointed", hard_coded, "--accept", "WRITER_NOT_GIVEN")
+    hoist.ctl("cutover", "sales", *given[2:], *more, *GO)
+    (accepted,) = [e for e in hoist.events("sales.orders") if e["outcome"] == "accepted"]
+    assert str(forgotten) in accepted["detail"] and accepted["user"]
+    assert warehouse.runs(continuous)[0]["state"]["result_state"] == "CANCELED"
+    assert warehouse.job(continuous)["continuous"] == {}
+    assert hoist.table("sales.orders")["error_code"] is None
+
+
+def test_bad_arguments_change_nothing(warehouse, hoist):
+    seed_orders(warehouse)
+    migrate(hoist)
+    for options in [
+        ("--writer-job", "load"),
+        ("--writer-job", '1,"x":2'),
+        ("--repointed", "5"),
+        ("--max-freeze", "soon"),
+        ("--accept", "ANYTHING"),
+        ("--accept", "VERIFY_MISMATCH"),
+        ("--each", "--hold", "--writer-job", "5"),
+    ]:
+        hoist.ctl("cutover", "sales", *options, *GO, code=2)
+    assert "NOT_HELD" in hoist.ctl("commit", "sales", *GO, code=1).text
+    assert hoist.table("sales.orders")["cutover"] is None
+
+
+def test_a_hook_that_fails_at_any_phase_undoes_everything(warehouse, hoist):
+    seed_orders(warehouse, format="delta")
+    warehouse.sql("GRANT MODIFY ON TABLE sales.orders TO users")  # lifting the lock erases this
+    warehouse.sql("DENY SELECT ON TABLE sales.orders TO interns")
+    *_, jobs = jobs_for(warehouse)
+    stopped = {"schedule": SCHEDULE | {"pause_status": "PAUSED"}}
+    jobs += ("--writer-job", add_writer(warehouse, "`Sales`.Orders", settings=stopped))
+    hook = write_hook(hoist.directory, 'grep -qx "$1" fail && echo "no deploy" && exit 3')
+    hoist.start(migrate={"mark_sources": "cutover"}, cutover={"hook": hook, "rename_prefix": "x_"})
+    hoist.ctl("enqueue", "sales", "--ignore-deny", "--wait")
+    before, on_target = hive_side(warehouse), warehouse.grants("main")
+
+    for phase in PHASES[:-1]:
+        (hoist.directory / "fail").write_text(f"{phase}\nrollback\n")
+        text = hoist.ctl("cutover", "sales", *jobs, *GO, code=1).text
+        assert f"HOOK_FAILED: at `{phase}`" in text and "no deploy" in text
+        assert hive_side(warehouse) == before, phase
+        assert warehouse.grants("main") == on_target
+        assert (hoist.directory / "hook.log").read_text().split()[-2:] == [phase, "rollback"]
+        assert hoist.table("sales.orders")["cutover"] is None
+
+    (hoist.directory / "fail").write_text("commit\n")
+    assert "Note: HOOK_FAILED" in hoist.ctl("cutover", "sales", *jobs, *GO).out
+    assert pause_status(warehouse, jobs[-1]) == "PAUSED"
+    assert ("interns", "DENIED_SELECT") in grants_on(warehouse, "hive_metastore.sales.x_orders")
+
+
+def test_a_failure_of_any_statement_or_job_call_ends_committed_or_as_before(warehouse, hoist):
+    """Fails the first call, then the second, and so on, through a cutover and its rollback."""
+    seed_orders(warehouse, format="delta")
+    *_, jobs = jobs_for(warehouse)
+    hoist.configure(migrate={"mark_sources": "cutover"})
+    migrate(hoist, rename_prefix="old_")
+    before, on_target = hive_side(warehouse), warehouse.grants(TARGET)
+    ends = set()
+
+    def statement(skip):
+        return warehouse.fail("", DENIED, times=1, skip=skip)
+
+    def job_call(skip):
+        return warehouse.fault("error_before", r"jobs\..*|runs\..*", status=400, skip=skip)
+
+    for spoil in (statement, job_call):
+        for skip in range(500):
+            with spoil(skip) as trigger:
+                report = hoist.json("cutover", "sales", *jobs, *GO, code=None)
+                end = report["objects"][0]["detail"]["course"]
+                if end == "committed":
+                    assert writes(warehouse, ETL, TARGET) and TARGET in str(warehouse.jobs())
+                    assert "'PAUSED" not in str(warehouse.jobs())
+                    if hoist.ctl("rollback", "sales", *GO, code=None).code:
+                        assert "'PAUSED" not in str(warehouse.jobs())
+                        hoist.ctl("rollback", "sales", *GO)
+                assert hive_side(warehouse) == before, (spoil.__name__, skip)
+                assert warehouse.grants(TARGET) == on_target
+                if not trigger.hits:
+                    break
+                ends.add((spoil.__name__, end))
+    assert len(ends) == 4
+
+
+def test_an_undo_that_keeps_failing_says_so_and_goes_on(warehouse, hoist):
+    seed_orders(warehouse)
+    hoist.configure(migrate={"max_attempts": 2})
+    migrate(hoist)
+    before = hive_side(warehouse)
+    hoist.ctl("cutover", "sales", "--hold", *GO)
+    with warehouse.fail("^REVOKE", DENIED):
+        text = hoist.ctl("rollback", "sales", *GO, code=1).text
+        assert "CUTOVER_STALLED" in text and "Not today" in text
+        assert hoist.table("sales.orders")["error_code"] == "CUTOVER_STALLED"
+    hoist.wait_for("sales.orders", cutover=None, error_code=None)
+    assert hive_side(warehouse) == before
+
+
+@pytest.mark.parametrize("stop_at", ["hold", "end"])
+@pytest.mark.parametrize("unverified", [True, False])
+def test_the_undo_script_alone_restores_grants_names_and_jobs(
+    warehouse, hoist, stop_at, unverified
+):
+    warehouse.switch(revoke_erases_grant=unverified, rename_keeps_grants=unverified)
+    seed_orders(warehouse)
+    warehouse.sql("GRANT MODIFY ON TABLE sales.orders TO users")
+    warehouse.sql("GRANT ALL PRIVILEGES ON TABLE sales.orders TO `o'neil; --`")
+    *_, jobs = jobs_for(warehouse)
+    migrate(hoist, rename_prefix="old_" if stop_at == "end" else None)
+    before = hive_side(warehouse)
+    report = hoist.json("cutover", "sales", *jobs, *GO, *["--hold"] * (stop_at == "hold"))
+    hoist.kill()
+    assert hive_side(warehouse)["grants"] != before["grants"]
+
+    script = hoist.directory / report["objects"][0]["detail"]["whole"]["undo_script"]
+    lines = script.read_text().splitlines()
+    warehouse.sql(*[line[:-1] for line in lines if line and not line.startswith("--")])
+    for line in script.with_suffix(".jobs.jsonl").read_text().splitlines():
+        warehouse.post("/api/2.2/jobs/update", line)
+
+    after = hive_side(warehouse)
+    assert list(after["tables"]) == [SOURCE]
+    assert (after["grants"], after["jobs"]) == (before["grants"], before["jobs"])
+
+
+def test_the_freeze_of_unchanged_tables_copies_and_scans_nothing(warehouse, hoist):
+    huge = {"bytes": 10**13, "rows": 10**9}
+    warehouse.seed("sales.d", format="delta", **huge)
+    warehouse.seed("sales.p", **huge)
+    warehouse.seed("sales.pp", partitioned_by=["s"], **huge)
+    warehouse.seed("sales.e", location="s3://lake/e", **huge)
+    migrate(hoist)
+    mark = warehouse.mark()
+    hoist.ctl("cutover", "sales", *GO)
+    statements = warehouse.ledger(after=mark)
+    assert len(warehouse.writes("^DENY MODIFY", after=mark)) == 4
+    assert [each.text for each in statements if each.scanned] == []
+    assert not warehouse.writes("^CREATE|^INSERT|^SYNC", after=mark)
+
+
+def test_a_held_cutover_outlasts_restarts_and_is_taken_whole(warehouse, hoist):
+    seed_orders(warehouse)
+    warehouse.seed("sales.items")
+    writer, _, jobs = jobs_for(warehouse)
+    migrate(hoist)
+    before = hive_side(warehouse)
+
+    assert "is held" in hoist.ctl("cutover", "sales", *jobs, "--hold", *GO).out
+    assert pause_status(warehouse, writer) == "PAUSED"
+    assert reads(warehouse, ANN, SOURCE) and not writes(warehouse, ETL, SOURCE)
+    assert not writes(warehouse, ETL, TARGET)
+    for command in ("refresh", "revert", "cutover"):
+        yes = ["--yes"] * (command != "refresh")
+        assert "BUSY" in hoist.ctl(command, "sales.orders", "--wait", *yes, code=1).text
+    hoist.restart()
+    assert "sales.orders" in hoist.ctl("rollback", "sales.items", code=2).out
+    assert "2 rolled back" in hoist.ctl("rollback", "sales.items", *GO).out
+    assert hive_side(warehouse) == before
+
+    hoist.ctl("cutover", "sales", *jobs, "--hold", *GO)
+    assert "2 committed" in hoist.ctl("commit", "sales.items", *GO).out
+    assert {row["cutover"] for row in hoist.tables().values()} == {"committed"}
+
+
+def test_a_group_commits_together_or_not_at_all_unless_each(warehouse, hoist):
+    seed_orders(warehouse)
+    warehouse.seed("sales.items", "sales.stock")
+    warehouse.sql(f"GRANT SELECT, MODIFY ON TABLE sales.stock TO `{ETL}`")
+    both = {"table": "sales.orders", "sql": "SELECT * FROM sales.orders JOIN sales.stock"}
+    writer = add_writer(warehouse, "", parameters=both)
+    migrate(hoist)
+    before = hive_side(warehouse)
+    with warehouse.fail("^COMMENT ON .*`items` IS 'Dep", DENIED):
+        report = hoist.json("cutover", "sales", "--writer-job", writer, *GO, code=1)
+        assert causes(report) == {"PERMISSION_DENIED"}
+        assert hive_side(warehouse) == before
+        assert hoist.table("sales.items")["error_code"] == "PERMISSION_DENIED"
+
+        hoist.ctl("cutover", "sales", "--each", "--writer-job", writer, *GO, code=1)
+    cutovers = {name: row["cutover"] for name, row in hoist.tables().items()}
+    assert cutovers == {"sales.items": None, "sales.orders": "committed", "sales.stock": "committed"}
+    assert pause_status(warehouse, writer) == "UNPAUSED"
+
+    hoist.ctl("rollback", "sales.orders", *GO)
+    table, sql = (each["default"] for each in warehouse.job(writer)["parameters"])
+    assert table == "sales.orders"
+    assert re.fullmatch(r"SELECT \* FROM \S*(?<!main\.)sales.orders JOIN main.sales.stock", sql)
+
+
+def test_max_freeze_undoes_it_while_paused_and_with_no_slot_free(warehouse, hoist):
+    seed_orders(warehouse)
+    writer = add_writer(warehouse, "sales.orders")
+    hoist.configure(migrate={"concurrency": 1})
+    migrate(hoist)
+    before = hive_side(warehouse)
+    warehouse.meanwhile("^DENY", f"INSERT INTO {SOURCE} VALUES (0, 'last')", at="start")
+    options = ("--writer-job", writer, "--max-freeze", "3s", "--accept", "FREEZE_TOO_LONG")
+    with warehouse.hold("^CREATE OR REPLACE") as copy:
+        waiting = hoist.background("cutover", "sales", *options, *GO)
+        wait_until(lambda: copy.hits or waiting.poll() is not None)
+        hoist.ctl("pause")
+        out = waiting.communicate()[0]
+    assert waiting.returncode == 1 and "FREEZE_EXCEEDED" in out
+    assert hive_side(warehouse) == before
+
+
+def test_it_waits_for_runs_and_shows_the_freeze(warehouse, hoist):
+    seed_orders(warehouse)
+    writer = add_writer(warehouse, "sales.orders")
+    migrate(hoist)
+    with warehouse.hold("^INSERT") as insert:
+        warehouse.run_job(writer)
+        insert.wait()
+        waiting = hoist.background("cutover", "sales", "--writer-job", writer, *GO)
+        assert any("lock, frozen for" in line for line in waiting.stdout)
+        wait_until(lambda: pause_status(warehouse, writer) == "PAUSED")
+        assert not warehouse.writes("^DENY")
+    waiting.communicate()
+    assert waiting.returncode == 0 and warehouse.table(TARGET)["rows"] == 11
+
+
+def test_it_locks_only_once_it_has_a_slot_and_then_keeps_it(warehouse, hoist):
+    seed_orders(warehouse)
+    warehouse.seed(*[f"bulk.t{n}" for n in range(4)])
+    hook = write_hook(hoist.directory)
+    hoist.configure(migrate={"concurrency": 2})
+    migrate(hoist, hook=hook)
+    with warehouse.hold("^CREATE TABLE", times=1) as first:
+        hoist.ctl("enqueue", "bulk.t0")
+        first.wait()
+        with warehouse.hold("^DENY MODIFY") as lock:
+            hoist.ctl("enqueue", "bulk.t1", "--wait")
+            waiting = hoist.background("cutover", "sales", *GO)
+            lock.wait(1)
+            copies = warehouse.hold("^CREATE TABLE")
+            first.release()
+            hoist.ctl("enqueue", "bulk")
+            copies.wait()
+        waiting.communicate()
+    assert waiting.returncode == 0
+
+    copies.wait(2)
+    mark = warehouse.mark()
+    hoist.ctl("rollback", "sales", "--yes")
+    stays(lambda: not warehouse.ledger(after=mark), "nothing was sent without a slot")
+    copies.release()
+    hoist.wait_for("sales.orders", cutover=None)
+    assert warehouse.stats()["peak"] == 2
+
+
+def test_a_write_that_passes_the_lock_undoes_the_cutover(warehouse, hoist):
+    seed_orders(warehouse)
+    migrate(hoist)
+    before = hive_side(warehouse)
+    late = f"INSERT INTO {SOURCE} VALUES (0, 'late')"
+    hoist.ctl("cutover", "sales", "--hold", *GO)
+    warehouse.sql(late, principal=OWNER)
+    assert causes(hoist.json("commit", "sales", *GO, code=1)) == {"SOURCE_WRITTEN"}
+    assert not warehouse.writes("^COMMENT ON .*Deprecated")
+
+    warehouse.meanwhile("^COMMENT ON .*Deprecated", late)
+    assert causes(hoist.json("cutover", "sales", *GO, code=1)) == {"SOURCE_WRITTEN"}
+    assert hive_side(warehouse) == before
+
+
+def test_where_admins_do_not_pass_a_denial_it_is_undone(warehouse, hoist):
+    seed_orders(warehouse)
+    migrate(hoist)
+    warehouse.switch(owners_pass_deny=False)
+    before = hive_side(warehouse)
+    assert causes(hoist.json("cutover", "sales", *GO, code=1)) == {"PERMISSION_DENIED"}
+    hoist.wait_for("sales.orders", cutover=None)
+    assert hive_side(warehouse) == before
+
+
+def test_a_rollback_after_the_commit_strands_no_rows_unasked(warehouse, hoist):
+    warehouse.switch(page_size=1, merge_job_parameters=True)
+    seed_orders(warehouse)
+    writer, _, jobs = jobs_for(warehouse)
+    migrate(hoist)
+    before = hive_side(warehouse)
+    hoist.ctl("cutover", "sales", *jobs, *GO)
+    warehouse.run_job(writer)
+    wait_until(lambda: warehouse.table(TARGET)["rows"] == 11)
+    committed = hive_side(warehouse)
+
+    text = hoist.ctl("rollback", "sales", *GO, code=1).text
+    assert "TARGET_WRITTEN" in text and f"by {ETL}" in text and "--keep-target" in text
+    assert hive_side(warehouse) == committed
+    assert hoist.table("sales.orders")["cutover"] == "committed"
+
+    hoist.ctl("rollback", "sales", "--keep-target", *GO)
+    assert hive_side(warehouse) == before
+    assert warehouse.table(TARGET)["rows"] == 11 and not writes(warehouse, ETL, TARGET)
+    assert hoist.table("sales.orders")["purge_after"] is None
+    assert causes(hoist.json("cutover", "sales", *jobs, *GO, code=1)) == {"TARGET_WRITTEN"}
+
+
+def test_an_adopted_target_is_left_as_it_is(warehouse, hoist):
+    seed_orders(warehouse)
+    warehouse.sql("CREATE SCHEMA main.sales", f"CREATE TABLE {TARGET} AS SELECT * FROM {SOURCE}")
+    hoist.start().ctl("assess", "sales", "--wait")
+    hoist.ctl("adopt", "sales.orders", TARGET)
+    hoist.wait_for("sales.orders", state="adopted", activity=None)
+    assert "startingVersion 1" in hoist.ctl("cutover", "sales", *GO).out
+    assert not reads(warehouse, ANN, SOURCE)
+    hoist.ctl("rollback", "sales", *GO)
+    assert [each.text for each in warehouse.writes() if "`main`" in each.text] == []
+
+
+def test_the_watch_raises_a_late_write(warehouse, hoist):
+    seed_orders(warehouse)
+    migrate(hoist, retention="0")
+    hoist.ctl("cutover", "sales", *GO)
+    warehouse.sql(f"INSERT INTO {SOURCE} VALUES (0, 'late')", principal=OWNER)
+    assert hoist.table("sales.orders")["error_code"] is None
+    hoist.restart(cutover={"watch_interval": "1s"})
+    row = hoist.wait_for("sales.orders", error_code="SOURCE_WRITTEN")
+    assert (row["state"], row["cutover"]) == ("done", "committed")
+    assert "SOURCE_WRITTEN" in hoist.ctl("purge", "sales", *GO, code=1).text
