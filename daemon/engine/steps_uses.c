@@ -51,8 +51,9 @@ static Verdict plan_history(Task *task, Action *action)
         return NEXT;
     if (!object_is_delta(task->object))
         return uses_unknown(task, "Delta history", "only a Delta table records its writers");
-    return run_sql(action, sql_format("DESCRIBE HISTORY %T LIMIT %i", object_source(task->object),
-                                      (int64_t)HISTORY_ROWS));
+    TableName source = object_source(task->object);
+    return run_sql(action,
+                   sql_format("DESCRIBE HISTORY %T LIMIT %i", &source, (int64_t)HISTORY_ROWS));
 }
 
 static Verdict absorb_history(Task *task, const Outcome *outcome)

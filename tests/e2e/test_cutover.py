@@ -97,7 +97,7 @@ def test_it_migrates_what_is_not_migrated_and_syncs_a_stream_only_once_locked(wa
         ("done", "committed")
     }
     locked = warehouse.writes(r"DENY MODIFY .*`live`")[0]
-    assert warehouse.writes("^SYNC")[0].number > locked.number
+    assert warehouse.writes("SYNC TABLE")[0].number > locked.number
     assert not warehouse.table("main.sales.live")["comment"]
 
 
@@ -245,7 +245,7 @@ def test_an_undo_that_keeps_failing_says_so_and_goes_on(warehouse, hoist):
     migrate(hoist)
     before = hive_side(warehouse)
     hoist.ctl("cutover", "sales", "--hold", *GO)
-    with warehouse.fail("^REVOKE", DENIED):
+    with warehouse.fail("REVOKE", DENIED):
         text = hoist.ctl("rollback", "sales", *GO, code=1).text
         assert "CUTOVER_STALLED" in text and "Not today" in text
         assert hoist.table("sales.orders")["error_code"] == "CUTOVER_STALLED"
@@ -290,9 +290,9 @@ def test_the_freeze_of_unchanged_tables_copies_and_scans_nothing(warehouse, hois
     mark = warehouse.mark()
     hoist.ctl("cutover", "sales", *GO)
     statements = warehouse.ledger(after=mark)
-    assert len(warehouse.writes("^DENY MODIFY", after=mark)) == 4
+    assert len(warehouse.writes("DENY MODIFY", after=mark)) == 4
     assert [each.text for each in statements if each.scanned] == []
-    assert not warehouse.writes("^CREATE|^INSERT|^SYNC", after=mark)
+    assert not warehouse.writes("CREATE |INSERT |SYNC ", after=mark)
 
 
 def test_a_held_cutover_outlasts_restarts_and_is_taken_whole(warehouse, hoist):
@@ -327,7 +327,7 @@ def test_a_group_commits_together_or_not_at_all_unless_each(warehouse, hoist):
     writer = add_writer(warehouse, "", parameters=both)
     migrate(hoist)
     before = hive_side(warehouse)
-    with warehouse.fail("^COMMENT ON .*`items` IS 'Dep", DENIED):
+    with warehouse.fail("COMMENT ON .*`items` IS 'Dep", DENIED):
         report = hoist.json("cutover", "sales", "--writer-job", writer, *GO, code=1)
         assert causes(report) == {"PERMISSION_DENIED"}
         assert hive_side(warehouse) == before
@@ -350,9 +350,9 @@ def test_max_freeze_undoes_it_while_paused_and_with_no_slot_free(warehouse, hois
     hoist.configure(migrate={"concurrency": 1})
     migrate(hoist)
     before = hive_side(warehouse)
-    warehouse.meanwhile("^DENY", f"INSERT INTO {SOURCE} VALUES (0, 'last')", at="start")
+    warehouse.meanwhile("DENY", f"INSERT INTO {SOURCE} VALUES (0, 'last')", at="start")
     options = ("--writer-job", writer, "--max-freeze", "3s", "--accept", "FREEZE_TOO_LONG")
-    with warehouse.hold("^CREATE OR REPLACE") as copy:
+    with warehouse.hold("CREATE OR REPLACE") as copy:
         waiting = hoist.background("cutover", "sales", *options, *GO)
         wait_until(lambda: copy.hits or waiting.poll() is not None)
         hoist.ctl("pause")
@@ -365,13 +365,13 @@ def test_it_waits_for_runs_and_shows_the_freeze(warehouse, hoist):
     seed_orders(warehouse)
     writer = add_writer(warehouse, "sales.orders")
     migrate(hoist)
-    with warehouse.hold("^INSERT") as insert:
+    with warehouse.hold("INSERT") as insert:
         warehouse.run_job(writer)
         insert.wait()
         waiting = hoist.background("cutover", "sales", "--writer-job", writer, *GO)
         assert any("lock, frozen for" in line for line in waiting.stdout)
         wait_until(lambda: pause_status(warehouse, writer) == "PAUSED")
-        assert not warehouse.writes("^DENY")
+        assert not warehouse.writes("DENY")
     waiting.communicate()
     assert waiting.returncode == 0 and warehouse.table(TARGET)["rows"] == 11
 
@@ -382,14 +382,14 @@ def test_it_locks_only_once_it_has_a_slot_and_then_keeps_it(warehouse, hoist):
     hook = write_hook(hoist.directory)
     hoist.configure(migrate={"concurrency": 2})
     migrate(hoist, hook=hook)
-    with warehouse.hold("^CREATE TABLE", times=1) as first:
+    with warehouse.hold("CREATE TABLE", times=1) as first:
         hoist.ctl("enqueue", "bulk.t0")
         first.wait()
-        with warehouse.hold("^DENY MODIFY") as lock:
+        with warehouse.hold("DENY MODIFY") as lock:
             hoist.ctl("enqueue", "bulk.t1", "--wait")
             waiting = hoist.background("cutover", "sales", *GO)
             lock.wait(1)
-            copies = warehouse.hold("^CREATE TABLE")
+            copies = warehouse.hold("CREATE TABLE")
             first.release()
             hoist.ctl("enqueue", "bulk")
             copies.wait()
@@ -413,9 +413,9 @@ def test_a_write_that_passes_the_lock_undoes_the_cutover(warehouse, hoist):
     hoist.ctl("cutover", "sales", "--hold", *GO)
     warehouse.sql(late, principal=OWNER)
     assert causes(hoist.json("commit", "sales", *GO, code=1)) == {"SOURCE_WRITTEN"}
-    assert not warehouse.writes("^COMMENT ON .*Deprecated")
+    assert not warehouse.writes("COMMENT ON .*Deprecated")
 
-    warehouse.meanwhile("^COMMENT ON .*Deprecated", late)
+    warehouse.meanwhile("COMMENT ON .*Deprecated", late)
     assert causes(hoist.json("cutover", "sales", *GO, code=1)) == {"SOURCE_WRITTEN"}
     assert hive_side(warehouse) == before
 

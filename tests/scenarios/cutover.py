@@ -1,0 +1,69 @@
+"""A cutover that is undone, one that is rolled back after its commit, and one that is purged."""
+
+from chaos import Scenario
+from harness import wait_until
+from harness.access import writes
+from harness.cutover import ETL, add_reader, add_writer, hive_side, seed_orders, write_hook
+
+GO = ("--yes", "--wait")
+# How long a copy took, with the kills in it, says nothing of the next one.
+ANY_FREEZE = ("--accept", "FREEZE_TOO_LONG")
+
+
+@Scenario()
+def cutover_undone(trial):
+    warehouse = trial.warehouse
+    seed_orders(warehouse)
+    writer = add_writer(warehouse, "sales.orders")
+    hook = write_hook(trial.hoist.directory, '[ "$1" = prove ] && exit 1')
+    trial.configure(cutover={"hook": hook, "rename_prefix": "old_"})
+    before = hive_side(warehouse)
+    trial.ctl("assess", "sales", "--wait")
+    trial.ctl("cutover", "sales", "--writer-job", writer, *ANY_FREEZE, *GO, code=1)
+    trial.expect(cutover={"sales.orders": None}, error_code={"sales.orders": "HOOK_FAILED"})
+    assert hive_side(warehouse) == before
+
+
+@Scenario()
+def cutover_rolled_back(trial):
+    warehouse = trial.warehouse
+    seed_orders(warehouse, format="delta")
+    task = {"task_key": "main", "existing_cluster_id": warehouse.cluster_id}
+    always = {"continuous": {"pause_status": "UNPAUSED"}, "tasks": [task]}
+    writer = warehouse.add_job(
+        "stream", parameters={"to": "sales.orders"}, run_as=ETL, settings=always, seconds=3600
+    )
+    jobs = ("--writer-job", writer, "--reader-job", add_reader(warehouse, "sales.orders"))
+    trial.configure(cutover={"hook": write_hook(trial.hoist.directory)})
+    trial.ctl("enqueue", "sales", "--wait")
+    before = hive_side(warehouse)
+    wait_until(lambda: warehouse.runs(writer), "the continuous job to start")
+    trial.ctl("cutover", "sales", *jobs, "--stop-runs", "--hold", *ANY_FREEZE, *GO)
+    trial.ctl("commit", "sales", *GO)
+    assert writes(warehouse, ETL, "main.sales.orders")
+    trial.ctl("rollback", "sales", "--stop-runs", *GO)
+    trial.expect(cutover={"sales.orders": None})
+    assert hive_side(warehouse) == before
+    assert not writes(warehouse, ETL, "main.sales.orders")
+
+
+@Scenario()
+def cutover_and_purge(trial):
+    warehouse = trial.warehouse
+    warehouse.seed("sales.orders", "sales.theirs")
+    warehouse.seed("other.days", partitioned_by=["s"])
+    warehouse.sql(
+        "CREATE TABLE other.text (id INT) PARTITIONED BY (day STRING) STORED AS TEXTFILE",
+        "ALTER TABLE other.text ADD PARTITION (day = '1')",
+        "CREATE TABLE main.default.theirs AS SELECT * FROM sales.theirs",
+    )
+    trial.configure(cutover={"retention": "0"})
+    trial.ctl("enqueue", "sales.orders", "--wait")
+    trial.ctl("adopt", "sales.theirs", "main.default.theirs")
+    trial.ctl("refs", "sales.orders")
+    warehouse.sql("INSERT INTO sales.orders VALUES (11, 'new')")
+    trial.ctl("cutover", "sales", *ANY_FREEZE, *GO)
+    trial.ctl("purge", "sales.orders", *GO)
+    trial.expect(cutover={"sales.orders": "purged", "sales.theirs": "committed"})
+    assert warehouse.table("main.sales.orders")["rows"] == 11
+    assert "hive_metastore.sales.orders" not in warehouse.tables()
