@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 static GHashTable *points;
-static const char *due_after_commit;
+static GString *due_after_commit; /* steps that only decide may share one commit */
 
 static const char *listed(const Flow *flow, const Step *step, const char *point)
 {
@@ -39,13 +39,16 @@ void crash_point(const Flow *flow, const Step *step, const char *point)
 
 void crash_point_after_commit(const Flow *flow, const Step *step, const char *point)
 {
-    if (!due_after_commit)
-        due_after_commit = listed(flow, step, point);
+    const char *name = listed(flow, step, point);
+    if (name && !due_after_commit)
+        due_after_commit = g_string_new(NULL);
+    if (name)
+        text_join(due_after_commit, "\ncrash point ", name);
 }
 
 void crash_committed(void)
 {
-    die_at(due_after_commit);
+    die_at(due_after_commit ? due_after_commit->str : NULL);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "daemon/engine/steps.h"
 #include "daemon/plan/markers.h"
 #include "daemon/store/containers.h"
+#include "daemon/store/granted.h"
 
 /* A task for an empty database has no object, and names its schema in `vars`. */
 static TableName place_of(const Task *task)
@@ -26,6 +27,11 @@ static Verdict plan_begin(Task *task, Action *action)
     Object *object = task->object;
     if (clock_wall() - object->facts.read_at > HOUR)
         return SWITCH(&flow_migrate, NULL);
+    g_autofree char *keeper = store_schema_keeper(task->store, object);
+    if (keeper)
+        return task_fail(task, CODE_SCHEMA_SHARED,
+                         "the grants of %s stand on the schema %s.%s, and would reach this too",
+                         keeper, object->target.catalog, object->target.schema);
     object_set_state(object, STATE_RUNNING);
     object->attempts++;
     return NEXT;

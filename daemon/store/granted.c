@@ -60,6 +60,14 @@ char *store_schema_sole_claimant(Store *store, const Object *object)
                    "sss", SCHEMA_OF(object));
 }
 
+char *store_schema_keeper(Store *store, const Object *object)
+{
+    return db_text(store,
+                   "SELECT database FROM granted WHERE catalog = ? AND schema = ? AND name = '' "
+                   "AND database != ? AND privilege IN ('SELECT', 'MODIFY') LIMIT 1",
+                   "sss", SCHEMA_OF(object));
+}
+
 bool store_schema_expects(Store *store, const Object *object, const char *name)
 {
     return db_int(store,

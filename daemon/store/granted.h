@@ -26,6 +26,9 @@ bool store_schema_is_shared(Store *store, const Object *object);
 /* Another database whose grants in that schema rely on its being alone there; or NULL. */
 char *store_schema_sole_claimant(Store *store, const Object *object);
 
+/* Another database whose read or write grants Hoist made on that schema itself; or NULL. */
+char *store_schema_keeper(Store *store, const Object *object);
+
 /* Whether `name` in the object's target schema is Hoist's, from the same database. */
 bool store_schema_expects(Store *store, const Object *object, const char *name);
 

@@ -16,7 +16,8 @@ def stage(memory_server, tmp_path_factory):
 
 def test_no_flow_has_a_step_twice():
     for flow in walk.flows():
-        names = [step["name"] for step in flow["steps"]]
+        probes = {step["probe"] for step in flow["steps"]}
+        names = [step["name"] for step in flow["steps"] if step["name"] not in probes]
         assert len(names) == len(set(names)), flow["name"]
 
 

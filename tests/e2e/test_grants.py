@@ -126,6 +126,16 @@ def test_a_grant_that_lacked_usage_does_not_come_alive_in_a_shared_schema(shop, 
     assert not reads(shop, "ann", "main.shop.old")
 
 
+def test_nothing_lands_under_the_schema_grants_of_another_database(shop, hoist):
+    shop.seed("arch.old")
+    hoist.set_mapping("arch,main.shop")
+    hoist.start(migrate={"schema_grants": "keep"}).ctl("enqueue", "shop", "--wait")
+    assert "SCHEMA_SHARED" in hoist.ctl("enqueue", "arch", "--wait", code=1).out
+    hoist.ctl("refresh", "shop", "--wait")
+    hoist.ctl("retry", "--wait")
+    assert reads(shop, "ann", "main.shop.items") and not reads(shop, "ann", "main.shop.old")
+
+
 def test_a_whole_database_keeps_its_grants_on_the_schema(shop, hoist):
     hoist.start(migrate={"schema_grants": "keep"}).ctl("enqueue", "shop", "--wait")
     assert grants_on(shop, "main.shop") == {("staff", "USE SCHEMA"), ("staff", "SELECT")}

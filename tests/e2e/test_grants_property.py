@@ -61,6 +61,14 @@ def creates(warehouse, user, schema):
     return made
 
 
+def evidence(warehouse, user, row):
+    lines = [f"{user} gained a right on {row['target']} ({row['error_code']})"]
+    for name in (f"hive_metastore.{row['database']}.{row['name']}", row["target"]):
+        lines += [str(grant) for grant in warehouse.sql(f"SHOW GRANTS ON TABLE {name}")]
+    lines += [str(g) for g in warehouse.sql(f"SHOW GRANTS ON SCHEMA {name.rpartition('.')[0]}")]
+    return "\n".join(lines)
+
+
 def check_nobody_gained(warehouse, hoist):
     """Returns how many rights did carry over."""
     carried, present, feeders = 0, warehouse.tables(), {}
@@ -71,7 +79,7 @@ def check_nobody_gained(warehouse, hoist):
         for user in USERS:
             for act in (reads, writes) if row["kind"] == "table" else (reads,):
                 if act(warehouse, user, row["target"]):
-                    assert act(warehouse, user, name), f"{user} {act.__name__} {row['target']}"
+                    assert act(warehouse, user, name), evidence(warehouse, user, row)
                     carried += 1
     for schema, databases in feeders.items():
         for user in USERS:
@@ -87,7 +95,7 @@ def test_nobody_can_do_on_a_target_what_they_could_not_on_its_source(warehouse, 
     hoist.ctl("enqueue", *chance.sample(DATABASES, 3), "--wait", code=None)
     hoist.ctl("enqueue", "--all", "--wait", code=None)
     errors = {row["error_code"] for row in hoist.tables().values() if row["state"] == "failed"}
-    assert errors <= {"DENY_NOT_PORTABLE"}
+    assert errors <= {"DENY_NOT_PORTABLE", "SCHEMA_SHARED"}
     carried = check_nobody_gained(warehouse, hoist)
 
     change_rights(warehouse, chance, 60, ["GRANT"] * 3 + ["REVOKE"] * 25 + ["DENY"])

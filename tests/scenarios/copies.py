@@ -46,6 +46,7 @@ def failure_and_retry(trial):
 @Scenario()
 def awkward_copies(trial):
     warehouse = trial.warehouse
+    # As on Spark, DESCRIBE cuts a struct this wide short.
     fields = ", ".join(f"f{number}: INT" for number in range(30))
     warehouse.seed(
         {"name": "sales.wide", "columns": f"s STRUCT<{fields}>, t TIMESTAMP", "format": "json"},

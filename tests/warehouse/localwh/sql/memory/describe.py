@@ -42,6 +42,7 @@ _HISTORY = (
     "notebook:struct<notebookId:string> clusterId readVersion:bigint isolationLevel "
     "isBlindAppend:boolean operationMetrics:map<string,string> userMetadata engineInfo"
 )
+_FIELDS_SHOWN = 25
 _BLANK: Row = ["", "", ""]
 _json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -65,6 +66,10 @@ def _shown_properties(table: Table, meta: Meta) -> dict[str, str]:
 
 def _column_rows(columns: tuple[Field, ...], table: Table) -> list[Row]:
     def shown(kind: str) -> str:
+        flat = re.fullmatch(r"struct<([^<>()]*)>", kind)
+        if flat and len(fields := flat[1].split(",")) > _FIELDS_SHOWN:
+            left = len(fields) - _FIELDS_SHOWN
+            return f"struct<{','.join(fields[:_FIELDS_SHOWN])},... {left} more fields>"
         return re.sub(r"\b(var)?char\(\d+\)", "string", kind) if table.format == "delta" else kind
 
     return [[column.name, shown(column.type), column.comment] for column in columns]
