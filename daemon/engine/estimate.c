@@ -33,7 +33,9 @@ void pace_load(Engine *engine)
 
 void pace_time(Task *task, const Slot *slot)
 {
-    if (!task->object || slot->outcome->status != OUTCOME_SUCCEEDED)
+    /* What is still queued has mostly been assessed, so that time is left out. */
+    if (!task->object || task->object->state != STATE_RUNNING ||
+        slot->outcome->status != OUTCOME_SUCCEEDED)
         return;
     int64_t time = clock_monotonic() - slot->started;
     json_set_int(task->vars, "busy", slot->busy_before + time);
