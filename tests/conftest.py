@@ -6,6 +6,7 @@ import pytest
 
 from harness import Hoist, RunningWarehouse, Warehouse
 
+REAL_WORKSPACE = bool(os.environ.get("HOIST_TEST_WORKSPACE"))
 LOG_LINES_SHOWN = 60
 STATEMENTS_SHOWN = 15
 
@@ -31,6 +32,17 @@ def spark_server(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session", autouse=REAL_WORKSPACE)
+def open_remote():
+    """Signs in before any test hides the developer's credentials."""
+    from databricks.sdk import WorkspaceClient
+
+    from harness.remote import RemoteWarehouse
+
+    client = WorkspaceClient()
+    return lambda: RemoteWarehouse(client)
+
+
 @pytest.fixture
 def engine(request):
     return "spark" if request.node.get_closest_marker("spark") else "memory"
@@ -39,7 +51,11 @@ def engine(request):
 @pytest.fixture
 def warehouse(request, engine):
     """A workspace of this test's own."""
-    workspace = request.getfixturevalue(f"{engine}_server").open()
+    if REAL_WORKSPACE:
+        assert request.node.get_closest_marker("portable"), "it could reach beyond its schemas"
+        workspace = request.getfixturevalue("open_remote")()
+    else:
+        workspace = request.getfixturevalue(f"{engine}_server").open()
     yield workspace
     workspace.close()
 
@@ -73,7 +89,7 @@ def pytest_runtest_makereport(item, call):
         for each in fixtures["new_hoist"].made:
             lines = each.log.splitlines()[-LOG_LINES_SHOWN:]
             report.sections.append((str(each.log_file), "\n".join(lines)))
-        ledger = fixtures["warehouse"].ledger()[-STATEMENTS_SHOWN:]
+        ledger = [] if REAL_WORKSPACE else fixtures["warehouse"].ledger()[-STATEMENTS_SHOWN:]
         lines = [f"{s.state:9} {s.text[:300]} {(s.error or '')[:300]}" for s in ledger]
         report.sections.append(("the last statements", "\n".join(lines)))
     return report

@@ -144,6 +144,11 @@ class Warehouse:
         self.sql(f"CREATE DATABASE IF NOT EXISTS hive_metastore.{self.name(stem)}")
         return self.name(stem)
 
+    def schema(self, stem: str) -> str:
+        """A new schema in this test's catalog, as catalog.schema."""
+        self.sql(f"CREATE SCHEMA {self.catalog}.{stem}")
+        return f"{self.catalog}.{stem}"
+
     @functools.cached_property
     def db(self) -> str:
         """This test's Hive database, made on first use: `sales` on `memory`."""

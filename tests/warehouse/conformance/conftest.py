@@ -21,12 +21,12 @@ def sdk(warehouse):
 
 
 @pytest.fixture
-def execute(sdk):
+def execute(sdk, warehouse):
     """Submits a statement, and returns the SDK's reply."""
 
     def submit(statement, **fields):
         fields = {"wait_timeout": "50s"} | fields
-        return sdk.statement_execution.execute_statement(statement, "local", **fields)
+        return sdk.statement_execution.execute_statement(statement, warehouse.warehouse_id, **fields)
 
     return submit
 

@@ -21,6 +21,7 @@ def history(sdk, **filters):
 
 
 @pytest.mark.both_engines
+@pytest.mark.portable
 def test_a_query_answers_with_typed_columns_and_text_cells(warehouse, execute):
     warehouse.seed(f"{warehouse.db}.t", rows=7)
     reply = execute("SELECT count(*) AS n FROM t", catalog="hive_metastore", schema=warehouse.db)
@@ -31,6 +32,7 @@ def test_a_query_answers_with_typed_columns_and_text_cells(warehouse, execute):
 
 
 @pytest.mark.both_engines
+@pytest.mark.portable
 def test_a_failure_comes_with_http_200_and_its_sqlstate(warehouse, execute):
     status = execute(f"DESCRIBE TABLE hive_metastore.{warehouse.db}.nowhere").status
     assert (status.state, status.sql_state) == (State.FAILED, "42P01")
@@ -51,6 +53,7 @@ def test_a_cancelled_write_has_no_effect(warehouse, sdk, execute):
     assert [(each.writes, each.wrote) for each in warehouse.ledger()] == [(True, False)]
 
 
+@pytest.mark.portable
 def test_parameters_are_values_and_not_sql(execute):
     value = "it's :x \\"
     parameter = sql.StatementParameterListItem(name="x", value=value)

@@ -24,8 +24,7 @@ def hive(warehouse):
 
 @pytest.fixture
 def unity(warehouse):
-    warehouse.sql(f"CREATE SCHEMA {warehouse.catalog}.shop")
-    return f"{warehouse.catalog}.shop"
+    return warehouse.schema("shop")
 
 
 @pytest.fixture
@@ -74,6 +73,7 @@ def test_a_copy_has_its_sources_checksum_and_a_rename_moves_no_files(warehouse, 
     assert warehouse.sql(CHECKSUM.format(f"{hive}.t"))[0][1] != source[1]
 
 
+@pytest.mark.portable
 def test_an_empty_table_has_types_and_no_sum(warehouse, hive):
     warehouse.sql(f"CREATE TABLE {hive}.t (id LONG, s MAP<STRING, DECIMAL(9, 2)>) USING parquet")
     types = f"SELECT typeof(first(id)), typeof(first(s)) FROM (SELECT * FROM {hive}.t LIMIT 0)"
@@ -148,6 +148,7 @@ dbutils.notebook.exit(state.catalog().getTableMetadata(name).tableType().name())
     assert warehouse.value(f"SELECT count(*) FROM {unity}.t") == "2"
 
 
+@pytest.mark.portable
 def test_a_view_keeps_its_text_and_the_schema_it_was_made_in(warehouse, hive, unity):
     warehouse.seed(f"{warehouse.db}.t", rows=2)
     text = f"SELECT {hive}.t.id, 'FROM x' /* FROM y */ FROM t"
@@ -193,6 +194,7 @@ def test_what_databricks_refuses_is_refused(warehouse, hive, unity):
     assert not warehouse.tables(unity)
 
 
+@pytest.mark.portable
 def test_literals_are_unescaped_substituted_and_masked(warehouse, hive):
     warehouse.seed(f"{warehouse.db}.t", rows=0)
     pairs = r"'a' = 'x\'\\\n\%', 'b' = '<${x}>', 'c' = '$\{x}', 'd' = 'my secret'"
@@ -207,5 +209,6 @@ def test_only_a_cluster_reads_a_table_that_needs_a_jar(warehouse, hive):
     assert warehouse.value(f"SELECT count(*) FROM {hive}.t", cluster=True) == "0"
 
 
+@pytest.mark.portable
 def test_a_time_zone_does_not_outlive_its_statement(warehouse):
     assert warehouse.sql("SET TIME ZONE 'Asia/Tokyo'", "SELECT current_timezone()") == [["UTC"]]

@@ -1,0 +1,144 @@
+"""What Databricks' documents leave open. Each probe says whether its sentence is true there."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from databricks.sdk.service.sql import QueryFilter, QueryTag
+
+from harness import SqlFailed
+from harness.remote import RemoteWarehouse
+
+HISTORY_SECONDS = 120
+EVERYONE = "`account users`"
+
+Probe = Callable[[RemoteWarehouse], bool]
+
+
+@dataclass(frozen=True)
+class Assumption:
+    sentence: str
+    otherwise: str
+    probe: Probe
+
+
+ASSUMPTIONS: list[Assumption] = []
+
+
+def assumption(sentence: str, otherwise: str) -> Callable[[Probe], Probe]:
+    def add(probe: Probe) -> Probe:
+        ASSUMPTIONS.append(Assumption(sentence, otherwise, probe))
+        return probe
+
+    return add
+
+
+def works(warehouse: RemoteWarehouse, *statements: str) -> bool:
+    try:
+        warehouse.sql(*statements)
+    except SqlFailed:
+        return False
+    return True
+
+
+def has_grant(warehouse: RemoteWarehouse, table: str, principal: str, action: str) -> bool:
+    rows = warehouse.sql(f"SHOW GRANTS ON TABLE {table}")
+    return [principal.strip("`"), action, "TABLE"] in [row[:3] for row in rows]
+
+
+def source(warehouse: RemoteWarehouse, form: str = "parquet") -> str:
+    warehouse.seed(f"{warehouse.db}.t", format=form, rows=3)
+    return f"hive_metastore.{warehouse.db}.t"
+
+
+def copy(warehouse: RemoteWarehouse) -> str:
+    target = f"{warehouse.schema('target')}.t"
+    warehouse.sql(f"CREATE TABLE {target} AS SELECT 1 AS id")
+    return target
+
+
+@assumption("A Hive view can read a Unity Catalog table", "Hoist makes no such view; nor should you")
+def hive_view_reads_unity(warehouse: RemoteWarehouse) -> bool:
+    view, target = f"hive_metastore.{warehouse.db}.v", copy(warehouse)
+    return works(warehouse, f"CREATE VIEW {view} AS SELECT id FROM {target}", f"SELECT * FROM {view}")
+
+
+@assumption("A rename keeps a table's id and grants", "Hoist cannot tell that a published copy is its own")
+def rename_keeps_identity(warehouse: RemoteWarehouse) -> bool:
+    table = copy(warehouse)
+    before = warehouse.records(f"DESCRIBE DETAIL {table}")[0]["id"]
+    warehouse.sql(f"GRANT SELECT ON TABLE {table} TO {EVERYONE}", f"ALTER TABLE {table} RENAME TO {table}2")
+    same = warehouse.records(f"DESCRIBE DETAIL {table}2")[0]["id"] == before
+    return same and has_grant(warehouse, f"{table}2", EVERYONE, "SELECT")
+
+
+@assumption("Owners and admins pass DENY MODIFY", "the lock of a cutover stops Hoist's own markers too")
+def owners_pass_deny(warehouse: RemoteWarehouse) -> bool:
+    table = source(warehouse)
+    warehouse.sql(f"DENY MODIFY ON TABLE {table} TO `users`")
+    passes = works(warehouse, f"INSERT INTO {table} VALUES (9, 'x')")
+    warehouse.sql(f"REVOKE MODIFY ON TABLE {table} FROM `users`")
+    return passes
+
+
+@assumption("Revoking a DENY erases the GRANT beside it", "no harm: a rollback restores the recorded grants")
+def revoke_erases_grant(warehouse: RemoteWarehouse) -> bool:
+    table = source(warehouse)
+    for verb, joint in (("GRANT", "TO"), ("DENY", "TO"), ("REVOKE", "FROM")):
+        warehouse.sql(f"{verb} MODIFY ON TABLE {table} {joint} `users`")
+    return not has_grant(warehouse, table, "users", "MODIFY")
+
+
+@assumption("_metadata lists a Hive table's files", "refresh and cutover scan such tables to see a change")
+def metadata_lists_files(warehouse: RemoteWarehouse) -> bool:
+    table = source(warehouse)
+    return works(warehouse, f"SELECT count(*) FROM (SELECT DISTINCT _metadata.file_path FROM {table})")
+
+
+@assumption("Query tags come back in the history within 2 minutes", "a lost reply can end in OUTCOME_UNKNOWN")
+def history_shows_tags(warehouse: RemoteWarehouse) -> bool:
+    client, tags = warehouse.client, [QueryTag("hoist_probe", "1")]
+    reply = client.statement_execution.execute_statement("SELECT 1", warehouse.warehouse_id, query_tags=tags)
+    wanted = QueryFilter(statement_ids=[str(reply.statement_id)])
+    for _ in range(HISTORY_SECONDS // 2):
+        if rows := client.query_history.list(filter_by=wanted).res:
+            return tags[0] in (rows[0].query_tags or [])
+        time.sleep(2)
+    return False
+
+
+def clone_again(warehouse: RemoteWarehouse) -> tuple[str, dict[str, str | None]]:
+    table, target = source(warehouse, "delta"), f"{warehouse.schema('target')}.t"
+    warehouse.sql(
+        f"CREATE TABLE {target}_draft DEEP CLONE {table}",
+        f"ALTER TABLE {target}_draft RENAME TO {target}",
+        f"COMMENT ON TABLE {target} IS 'kept'",
+        f"GRANT SELECT ON TABLE {target} TO {EVERYONE}",
+    )
+    return target, warehouse.records(f"CREATE OR REPLACE TABLE {target} DEEP CLONE {table}")[0]
+
+
+@assumption("A second clone is incremental after a rename", "a changed Delta table is copied whole in its freeze")
+def reclone_is_incremental(warehouse: RemoteWarehouse) -> bool:
+    return clone_again(warehouse)[1]["num_copied_files"] == "0"
+
+
+@assumption("A second clone keeps the target's grants", "readers lose access until Hoist has granted again")
+def reclone_keeps_grants(warehouse: RemoteWarehouse) -> bool:
+    return has_grant(warehouse, clone_again(warehouse)[0], EVERYONE, "SELECT")
+
+
+@assumption("A second clone keeps the target's comment", "no harm: Hoist restates it")
+def reclone_keeps_comment(warehouse: RemoteWarehouse) -> bool:
+    target = clone_again(warehouse)[0]
+    return warehouse.records(f"DESCRIBE DETAIL {target}")[0]["description"] == "kept"
+
+
+@assumption("${x} is substituted inside a literal", "no harm: Hoist escapes it either way")
+def variables_are_substituted(warehouse: RemoteWarehouse) -> bool:
+    return warehouse.value("SELECT '<${x}>'") == "<>"
+
+
+@assumption("A backslash keeps ${x} as it is", "comments that hold ${ raise METADATA_LOST")
+def escape_holds(warehouse: RemoteWarehouse) -> bool:
+    return warehouse.value(r"SELECT '$\{x}'") == "${x}"
