@@ -345,7 +345,7 @@ def test_a_group_commits_together_or_not_at_all_unless_each(warehouse, hoist):
 
 
 def test_max_freeze_undoes_it_while_paused_and_with_no_slot_free(warehouse, hoist):
-    seed_orders(warehouse)
+    seed_orders(warehouse, bytes=10**10)
     writer = add_writer(warehouse, "sales.orders")
     hoist.configure(migrate={"concurrency": 1})
     migrate(hoist)
@@ -365,7 +365,7 @@ def test_it_waits_for_runs_and_shows_the_freeze(warehouse, hoist):
     seed_orders(warehouse)
     writer = add_writer(warehouse, "sales.orders")
     migrate(hoist)
-    with warehouse.hold("INSERT") as insert:
+    with warehouse.hold("INSERT", source=["job"]) as insert:
         warehouse.run_job(writer)
         insert.wait()
         waiting = hoist.background("cutover", "sales", "--writer-job", writer, *GO)
