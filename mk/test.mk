@@ -51,3 +51,7 @@ coverage: ## Measure the lines of C that the tests run, into build/coverage/html
 	@$(MAKE) --no-print-directory TESTED=coverage $(COVERAGE_OF); status=$$?; \
 		gcovr --root . --exclude tests/ --exclude build/ --txt - --print-summary \
 			--html-details build/coverage/html/index.html build/coverage/obj && exit $$status
+
+.PHONY: compat
+compat: test-setup ## Record this version's store and public names in tests/compat, for a release
+	PYTHONPATH=tests $$(scripts/venv)/bin/python -m compat.record

@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted((ROOT / "docs").g
 def commands_in(page, heading=""):
     text = page.read_text()
     block = re.search(r"```sh\n(.*?)```", text[text.index(heading) :], re.DOTALL)
-    return [shlex.split(line, comments=True) for line in block[1].splitlines()]
+    return [shlex.split(line, comments=True) for line in block[1].replace("\\\n", "").splitlines()]
 
 
 @pytest.mark.parametrize("page", ["commands", "errors"])
@@ -44,7 +44,7 @@ def test_links_lead_somewhere():
 
 def test_every_command_shown_has_those_options(hoist):
     for page in PAGES:
-        for line in re.findall(r"(?:^|`|\$ )hoistctl ([a-z][^`#|>\n]*)", page.read_text(), re.M):
+        for line in re.findall(r"(?:^|`|\$ )hoistctl (?!help)([a-z][^`#|>\n]*)", page.read_text(), re.M):
             words = line.split()
             name = words[:2] if words[0] in ("mapping", "set") else words[:1]
             usage = hoist.ctl("help", *name).out

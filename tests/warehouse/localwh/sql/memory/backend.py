@@ -120,7 +120,7 @@ class Memory:
             folder.write(content)
 
     def alter(self, table: Name, changes: Mapping[str, Any]) -> None:
-        if unknown := changes.keys() - {*Content._fields, "listing", "commit"}:
+        if unknown := changes.keys() - {*Content._fields, "listing", "commit", "id"}:
             raise ValueError(f"a table has no {', '.join(unknown)} to change")
         folder = self.estate.folder(table, self.estate.table(table))
         content = folder.content._replace(
@@ -134,6 +134,7 @@ class Memory:
             folder.commit(Commit(now, "writer", changes["commit"], {}, meta, content))
         elif folder.commits:
             folder.commits[-1] = folder.commits[-1]._replace(content=content)
+        folder.delta_id = changes.get("id", folder.delta_id)
         folder.content, folder.listing = content, changes.get("listing", folder.listing)
 
     def spark_object(self, session: Session) -> object:
