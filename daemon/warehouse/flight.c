@@ -2,7 +2,7 @@
 #include "daemon/warehouse/internal.h"
 
 enum {
-    POLLS_PER_AGE = 25, /* so that the end is noticed at most 4% late */
+    POLLS_PER_AGE = 64, /* so that the end is noticed under 2% late */
     FASTEST_POLL = 40,
     SLOWEST_POLL = 5 * SECOND,
     POLL_SPACING = 20, /* between any two calls' polls */
