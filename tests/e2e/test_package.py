@@ -209,12 +209,13 @@ def test_bad_settings_fail_a_reload_and_cause_no_restart(machine):
 
 def test_monitoring_reads_status_and_nothing_else(machine, warehouse):
     def status():
-        query = "SELECT database, upgrade_status FROM databases"
-        return machine.sh(f"sqlite3 -readonly {STORE} '{query}'", user="test-monitor").out
+        query = "SELECT database, upgrade_status FROM databases ORDER BY database"
+        rows = machine.sh(f"sqlite3 -readonly {STORE} '{query}'", user="test-monitor").out
+        return rows.split()
 
     override(machine, "Restart=no")
     machine.sh("hoistctl enqueue sales --wait", user="test-admin")
-    assert status() == "sales|3\n"
+    assert status() == ["default|0", "sales|3"]
     refused = machine.sh("hoistctl status", user="test-monitor", code=3)
     assert "ermission" in refused.err or "group" in refused.err
     for user in "test-monitor", "test-admin":
@@ -224,12 +225,12 @@ def test_monitoring_reads_status_and_nothing_else(machine, warehouse):
     machine.sh(f"cat {STORE}", user="nobody", code=1)
 
     machine.sh("systemctl stop hoistd")
-    assert status() == "sales|3\n"
+    assert status() == ["default|0", "sales|3"]
 
     warehouse.database("later")
     machine.sh("hoistctl assess later --wait; systemctl kill -s KILL hoistd")
     wait_until(lambda: machine.show("hoistd", "MainPID") == "0", "hoistd to die")
-    assert sorted(status().split()) == ["later|0", "sales|3"]
+    assert status() == ["default|0", "later|0", "sales|3"]
 
 
 def test_a_workstream_is_one_task_with_a_credential_from_systemd(machine, warehouse):

@@ -54,7 +54,7 @@ function estimate(status) {
   if (seconds == null) return figure("Time left", "–", "Known once a first table is done");
   const end = status.paused_reason
     ? "Of work, once the queue goes on"
-    : `Ends about ${instant(Date.now() + seconds * 1000)}`;
+    : ["Ends about ", h("span.whole", instant(Date.now() + seconds * 1000))];
   return figure("Time left", duration(seconds), end);
 }
 
