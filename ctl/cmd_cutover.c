@@ -4,7 +4,8 @@
 
 static char *question(const cJSON *report)
 {
-    int64_t tables = report_count(report, "ok") - json_int(json_get(report, "result"), "already", 0);
+    int64_t tables =
+        report_count(report, "ok") - json_int(json_get(report, "result"), "already", 0);
     g_autofree char *count = count_format(tables, "table");
     return tables > 0 ? g_strdup_printf("Stop the writers of %s, and cut over?", count) : NULL;
 }
@@ -22,8 +23,9 @@ const Command cmd_cutover = {
     .name = "cutover",
     .usage = "SEL",
     .summary = "Move the writers and readers of tables to their targets",
-    .details = "It locks the sources, copies what changed, repoints the jobs and shuts the sources. "
-               "The tables commit together, or everything is put back.",
+    .details =
+        "It locks the sources, copies what changed, repoints the jobs and shuts the sources. "
+        "The tables commit together, or everything is put back.",
     .group = GROUP_CUTOVER,
     .selects = SELECTS_ALWAYS,
     .queues = true,

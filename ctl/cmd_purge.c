@@ -56,8 +56,9 @@ const Command cmd_purge = {
     .name = "purge",
     .usage = "SEL",
     .summary = "Drop sources whose retention has passed since their cutover",
-    .details = "Dropping a managed table deletes its files. It first reads the whole workspace, and "
-               "refuses if anything else still needs the source.",
+    .details =
+        "Dropping a managed table deletes its files. It first reads the whole workspace, and "
+        "refuses if anything else still needs the source.",
     .group = GROUP_CUTOVER,
     .selects = SELECTS_ALWAYS,
     .queues = true,

@@ -43,7 +43,8 @@ static void print_use(const cJSON *use)
     say("  %s %s %s it%s%s%s (%s%s%s)%s", json_text(use, "kind"), json_text(use, "id"),
         json_text(use, "access"), json_flag(use, "stream") ? " as a stream" : "",
         at ? ", last at " : "", at ? at : "", json_text(use, "origin"), state ? "; " : "",
-        state ? state : "", json_flag(use, "passes_lock") ? ", and as its owner passes the lock" : "");
+        state ? state : "",
+        json_flag(use, "passes_lock") ? ", and as its owner passes the lock" : "");
 }
 
 static void print_table_check(const cJSON *object)
@@ -105,7 +106,8 @@ void cutover_print_check(const cJSON *report)
         checked |= json_get(whole, "check") != NULL;
     }
     if (rehearsal && checked)
-        say("Owners, admins, path writers and clusters without table access control pass the lock.");
+        say("Owners, admins, path writers and clusters without table access control pass the "
+            "lock.");
     cutover_print_ends(report);
 }
 
@@ -124,7 +126,8 @@ static void print_end(const cJSON *detail, bool rehearsal)
     }
     g_autofree char *tables = count_format(json_int(whole, "tables", 0), "table");
     g_autofree char *frozen = duration_format(json_int(whole, "frozen_ms", 0));
-    say("Cutover %" G_GINT64_FORMAT " (%s) is %s, after a freeze of %s.", id, tables, course, frozen);
+    say("Cutover %" G_GINT64_FORMAT " (%s) is %s, after a freeze of %s.", id, tables, course,
+        frozen);
     if (text_equal(course, "held"))
         say("Writers stay stopped until `hoistctl commit` or `hoistctl rollback`.");
     if (!text_equal(course, "undone"))
@@ -138,7 +141,8 @@ void cutover_print_ends(const cJSON *report)
         const cJSON *detail = json_get(object, "detail");
         if (json_get(detail, "whole"))
             print_end(detail, json_flag(report, "dry_run"));
-        if (json_get(detail, "starting_version") && !text_equal(json_text(report, "command"), "rollback"))
+        if (json_get(detail, "starting_version") &&
+            !text_equal(json_text(report, "command"), "rollback"))
             say("  A stream goes on reading %s with startingVersion %" G_GINT64_FORMAT,
                 json_text(object, "target"), json_int(detail, "starting_version", 0));
     }

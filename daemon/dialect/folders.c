@@ -7,7 +7,8 @@
 
 char *outer_folders_sql(const TableName *table, const char *location)
 {
-    g_autofree char *prefix = g_strconcat(location, g_str_has_suffix(location, "/") ? "" : "/", NULL);
+    g_autofree char *prefix =
+        g_strconcat(location, g_str_has_suffix(location, "/") ? "" : "/", NULL);
     return sql_format("SELECT DISTINCT regexp_replace(_metadata.file_path, '/[^/]*$', '') FROM %T"
                       " WHERE NOT startswith(_metadata.file_path, %L)",
                       table, prefix);

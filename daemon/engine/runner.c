@@ -329,6 +329,11 @@ static bool absorb(Slot *slot)
 
 void runner_absorb(Engine *engine)
 {
+    /* After a restart, a statement can end before the workspace has said who Hoist is. */
+    if (engine->slots->len && !warehouse_user(engine->warehouse)) {
+        warehouse_ready(engine->warehouse);
+        return;
+    }
     for (guint i = 0; i < engine->slots->len;) {
         Slot *slot = engine->slots->pdata[i];
         if (slot->outcome && absorb(slot))

@@ -20,7 +20,8 @@ cJSON *job_resume(const cJSON *settings, const cJSON *earlier);
 /* Rewrites table names in the parameters, and adds {from, to} to `edits` for each value changed. */
 cJSON *job_repoint(const cJSON *settings, RefsResolve resolve, void *data, cJSON *edits);
 
-/* Takes `edits` back. In a value that has been changed again since, `reverse` renames the tables. */
+/* Takes `edits` back. In a value that has been changed again since, `reverse` renames the tables.
+ */
 cJSON *job_restore(const cJSON *settings, const cJSON *edits, RefsResolve reverse, void *data);
 
 /* Whether a cluster's settings say that it cannot use Unity Catalog. */

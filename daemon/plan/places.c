@@ -9,9 +9,8 @@
 static const struct {
     const char *written, *meant;
 } spellings[] = {
-    {"s3a://", "s3://"},     {"s3n://", "s3://"}, {"abfs://", "abfss://"},
-    {"wasb://", "wasbs://"}, {"/dbfs/", "dbfs:/"}, {"dbfs:///", "dbfs:/"},
-    {"/", "dbfs:/"},
+    {"s3a://", "s3://"},  {"s3n://", "s3://"},    {"abfs://", "abfss://"}, {"wasb://", "wasbs://"},
+    {"/dbfs/", "dbfs:/"}, {"dbfs:///", "dbfs:/"}, {"/", "dbfs:/"},
 };
 
 char *place_key(const char *location)

@@ -91,27 +91,30 @@ int64_t store_cutover_of_object(Store *store, int64_t object_id)
 
 GArray *store_cutovers_waiting(Store *store, int limit)
 {
-    return db_ids(store, "SELECT task_id FROM cutovers WHERE waits ORDER BY id LIMIT ?", "d", limit);
+    return db_ids(store, "SELECT task_id FROM cutovers WHERE waits ORDER BY id LIMIT ?", "d",
+                  limit);
 }
 
 int64_t store_cutover_job_rival(Store *store, int64_t id)
 {
-    return db_int(store,
-                  "SELECT c.id FROM cutovers c WHERE c.locked_at IS NOT NULL AND c.thawed_at IS NULL "
-                  "AND c.id != ?1 AND EXISTS (SELECT 1 FROM cutover_jobs a JOIN cutover_jobs b "
-                  "USING (job_id) WHERE a.cutover_id = ?1 AND b.cutover_id = c.id AND a.concerned "
-                  "AND b.concerned)",
-                  "i", id);
+    return db_int(
+        store,
+        "SELECT c.id FROM cutovers c WHERE c.locked_at IS NOT NULL AND c.thawed_at IS NULL "
+        "AND c.id != ?1 AND EXISTS (SELECT 1 FROM cutover_jobs a JOIN cutover_jobs b "
+        "USING (job_id) WHERE a.cutover_id = ?1 AND b.cutover_id = c.id AND a.concerned "
+        "AND b.concerned)",
+        "i", id);
 }
 
 #define MEMBER_IDS "(SELECT object_id FROM cutover_objects WHERE cutover_id = ?1)"
-#define MEMBERS "FROM cutover_objects m JOIN objects o ON o.id = m.object_id WHERE m.cutover_id = ?1 "
+#define MEMBERS \
+    "FROM cutover_objects m JOIN objects o ON o.id = m.object_id WHERE m.cutover_id = ?1 "
 #define ONE_MEMBER " WHERE cutover_id = ?1 AND object_id = ?2"
 
 void store_cutover_mark(Store *store, int64_t id, CutoverState state, const char *purge_after)
 {
-    db_exec(store, "UPDATE objects SET cutover = ?2, purge_after = ?3 WHERE id IN " MEMBER_IDS, "iss",
-            id, cutover_names.names[state], purge_after);
+    db_exec(store, "UPDATE objects SET cutover = ?2, purge_after = ?3 WHERE id IN " MEMBER_IDS,
+            "iss", id, cutover_names.names[state], purge_after);
 }
 
 void store_member_add(Store *store, int64_t cutover_id, int64_t object_id)
@@ -136,7 +139,8 @@ int64_t store_member_count(Store *store, int64_t cutover_id)
 
 cJSON *store_member_findings(Store *store, int64_t cutover_id, int64_t object_id)
 {
-    return value_of(db_row(store, "SELECT findings AS \"value:json\" FROM cutover_objects" ONE_MEMBER,
+    return value_of(db_row(store,
+                           "SELECT findings AS \"value:json\" FROM cutover_objects" ONE_MEMBER,
                            "ii", cutover_id, object_id));
 }
 
@@ -156,8 +160,8 @@ void store_member_set_findings(Store *store, int64_t cutover_id, int64_t object_
 void store_member_set_record(Store *store, int64_t cutover_id, int64_t object_id,
                              const cJSON *record)
 {
-    db_exec(store, "UPDATE cutover_objects SET record = ?3" ONE_MEMBER, "iij", cutover_id, object_id,
-            record);
+    db_exec(store, "UPDATE cutover_objects SET record = ?3" ONE_MEMBER, "iij", cutover_id,
+            object_id, record);
 }
 
 cJSON *store_member_names(Store *store, int64_t cutover_id)
@@ -177,11 +181,13 @@ int64_t store_member_with_problem(Store *store, int64_t cutover_id)
                   "i", cutover_id);
 }
 
-int64_t store_member_unmigrated(Store *store, int64_t cutover_id, bool may_wait)
+int64_t store_member_unready(Store *store, int64_t cutover_id, bool may_wait)
 {
     return db_int(store,
-                  "SELECT o.id " MEMBERS "AND state NOT IN ('done', 'adopted') "
-                  "AND NOT (?2 AND (state = 'waiting' OR findings ->> 'deferred' IS 1))",
+                  "SELECT o.id " MEMBERS
+                  "AND (state NOT IN ('done', 'adopted') OR error_code IS NOT NULL) "
+                  "AND NOT (?2 AND (findings ->> 'deferred' IS 1 "
+                  "OR coalesce(error_code, '') IN ('SOURCE_CHANGING', 'VIEW_WAITING')))",
                   "id", cutover_id, may_wait);
 }
 
@@ -229,15 +235,15 @@ bool store_member_is_answered(Store *store, int64_t request_id, int64_t object_i
 
 int64_t store_member_busy_bytes(Store *store, int64_t cutover_id)
 {
-    return db_int(store, "SELECT coalesce(sum(size_bytes), 0) " MEMBERS "AND findings ->> 'busy'", "i",
-                  cutover_id);
+    return db_int(store, "SELECT coalesce(sum(size_bytes), 0) " MEMBERS "AND findings ->> 'busy'",
+                  "i", cutover_id);
 }
 
 int64_t store_member_by_source(Store *store, int64_t cutover_id, const char *database,
                                const char *name)
 {
-    return db_int(store, "SELECT o.id " MEMBERS "AND database = ?2 AND name = ?3", "iss", cutover_id,
-                  database, name);
+    return db_int(store, "SELECT o.id " MEMBERS "AND database = ?2 AND name = ?3", "iss",
+                  cutover_id, database, name);
 }
 
 int64_t store_member_by_target(Store *store, int64_t cutover_id, const TableName *target)
@@ -269,8 +275,8 @@ CutoverJob *store_cutover_job(Store *store, int64_t id)
 
 GPtrArray *store_cutover_jobs(Store *store, int64_t cutover_id)
 {
-    g_autoptr(GArray) ids =
-        db_ids(store, "SELECT id FROM cutover_jobs WHERE cutover_id = ? ORDER BY id", "i", cutover_id);
+    g_autoptr(GArray) ids = db_ids(
+        store, "SELECT id FROM cutover_jobs WHERE cutover_id = ? ORDER BY id", "i", cutover_id);
     GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)cutover_job_free);
     for (guint i = 0; i < ids->len; i++) {
         CutoverJob *job = store_cutover_job(store, g_array_index(ids, int64_t, i));
@@ -287,7 +293,7 @@ void store_cutover_job_save(Store *store, CutoverJob *job)
 
 GArray *store_cut_over_objects(Store *store, int64_t after_id, int limit)
 {
-    return db_ids(store,
-                  "SELECT id FROM objects WHERE cutover = 'committed' AND id > ? ORDER BY id LIMIT ?",
-                  "id", after_id, limit);
+    return db_ids(
+        store, "SELECT id FROM objects WHERE cutover = 'committed' AND id > ? ORDER BY id LIMIT ?",
+        "id", after_id, limit);
 }

@@ -21,11 +21,12 @@ typedef struct {
     char *user;
     Course course;
     char *phase;
-    bool waits;                             /* for a slot, or for a job that another one has */
-    int64_t locked_at, deadline, thawed_at; /* by the wall clock, since a freeze outlives restarts */
-    Failure failure;                        /* why it is undone, or why a rollback was refused */
-    cJSON *followers;                       /* the requests to answer: [{id, command}] */
-    cJSON *notes;                           /* for people: strings */
+    bool waits; /* for a slot, or for a job that another one has */
+    int64_t locked_at, deadline,
+        thawed_at;    /* by the wall clock, since a freeze outlives restarts */
+    Failure failure;  /* why it is undone, or why a rollback was refused */
+    cJSON *followers; /* the requests to answer: [{id, command}] */
+    cJSON *notes;     /* for people: strings */
     cJSON *options;
 } Cutover;
 
@@ -65,10 +66,11 @@ void store_member_set_record(Store *store, int64_t cutover_id, int64_t object_id
 /* [{source, target}], as three-part names. */
 cJSON *store_member_names(Store *store, int64_t cutover_id);
 
-/* The first member of each kind, or -1: one whose findings have a `code`; one that is not migrated,
+/* The first member of each kind, or -1: one whose findings have a `code`; one that is not migrated
+ * or has an error,
  * aside with `may_wait` from those that wait for the freeze; one whose source is being dropped. */
 int64_t store_member_with_problem(Store *store, int64_t cutover_id);
-int64_t store_member_unmigrated(Store *store, int64_t cutover_id, bool may_wait);
+int64_t store_member_unready(Store *store, int64_t cutover_id, bool may_wait);
 int64_t store_member_purged(Store *store, int64_t cutover_id);
 
 GArray *store_members_written_by(Store *store, int64_t cutover_id, const char *job_id);
@@ -76,7 +78,8 @@ GArray *store_members_written_by(Store *store, int64_t cutover_id, const char *j
 /* Adds every member to a request. */
 void store_members_select(Store *store, int64_t cutover_id, int64_t request_id);
 
-/* Gives a request its result for every member: the findings and `each`, and for one also `first`. */
+/* Gives a request its result for every member: the findings and `each`, and for one also `first`.
+ */
 void store_members_answer(Store *store, int64_t cutover_id, int64_t request_id, bool succeeded,
                           const cJSON *each, const cJSON *first);
 bool store_member_is_answered(Store *store, int64_t request_id, int64_t object_id);

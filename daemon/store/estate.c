@@ -21,8 +21,8 @@ void store_estate_add_reads(Store *store, int64_t request_id, const TableName *v
 void store_estate_add_gap(Store *store, int64_t request_id, const char *name, bool hides_view,
                           const char *reason)
 {
-    db_exec(store, "INSERT OR IGNORE INTO estate_gaps VALUES (?, ?, ?, ?)", "isds", request_id, name,
-            hides_view, reason);
+    db_exec(store, "INSERT OR IGNORE INTO estate_gaps VALUES (?, ?, ?, ?)", "isds", request_id,
+            name, hides_view, reason);
 }
 
 void store_estate_clear(Store *store, int64_t request_id)

@@ -335,7 +335,11 @@ def test_a_group_commits_together_or_not_at_all_unless_each(warehouse, hoist):
 
         hoist.ctl("cutover", "sales", "--each", "--writer-job", writer, *GO, code=1)
     cutovers = {name: row["cutover"] for name, row in hoist.tables().items()}
-    assert cutovers == {"sales.items": None, "sales.orders": "committed", "sales.stock": "committed"}
+    assert cutovers == {
+        "sales.items": None,
+        "sales.orders": "committed",
+        "sales.stock": "committed",
+    }
     assert pause_status(warehouse, writer) == "UNPAUSED"
 
     hoist.ctl("rollback", "sales.orders", *GO)
@@ -475,3 +479,41 @@ def test_the_watch_raises_a_late_write(warehouse, hoist):
     row = hoist.wait_for("sales.orders", error_code="SOURCE_WRITTEN")
     assert (row["state"], row["cutover"]) == ("done", "committed")
     assert "SOURCE_WRITTEN" in hoist.ctl("purge", "sales", *GO, code=1).text
+
+
+def test_a_source_that_will_not_keep_still_is_copied_once_it_is_locked(warehouse, hoist):
+    seed_orders(warehouse)
+    hoist.start(migrate={"max_attempts": 2}).ctl("assess", "sales", "--wait")
+    insert = f"INSERT INTO {SOURCE} VALUES (0, 'more')"
+    writer = warehouse.meanwhile("CREATE .*TABLE", insert, principal=ETL, times=2)
+    hoist.ctl("cutover", "sales", *GO)
+    assert writer.hits == 2 and "SOURCE_CHANGING" in hoist.log
+    assert warehouse.table(TARGET)["rows"] == 12
+
+
+def test_hoist_keeps_the_rights_that_it_needs_until_the_purge(warehouse, hoist):
+    seed_orders(warehouse)
+    migrate(hoist, retention="0")
+    warehouse.switch(uc_admins_pass=False)
+    hoist.ctl("cutover", "sales", *GO)
+    assert warehouse.table(TARGET)["owner"] == OWNER
+    hoist.ctl("rollback", "sales", *GO)
+    assert grants_on(warehouse, TARGET) == {(ANN, "SELECT"), (ETL, "SELECT")}
+    hoist.ctl("cutover", "sales", *GO)
+    hoist.ctl("purge", "sales", *GO)
+    assert grants_on(warehouse, TARGET) == {(ANN, "SELECT"), (ETL, "SELECT"), (ETL, "MODIFY")}
+
+
+def test_a_table_that_is_busy_or_would_lose_a_denial_refuses_its_group(warehouse, hoist):
+    warehouse.seed("sales.orders", "sales.items")
+    migrate(hoist)
+    with warehouse.hold("DESCRIBE.*`items`") as look:
+        hoist.ctl("verify", "sales.items")
+        look.wait()
+        text = hoist.ctl("cutover", "sales", *GO, code=1).text
+    assert "sales.orders: BUSY: it was to move together with sales.items" in text
+    hoist.wait_for("sales.items", activity=None)
+    warehouse.sql("GRANT USAGE, MODIFY ON DATABASE sales TO staff")
+    warehouse.sql("DENY MODIFY ON TABLE sales.items TO interns")
+    assert "sales.items: DENY_NOT_PORTABLE" in hoist.ctl("cutover", "sales", *GO, code=1).text
+    assert not warehouse.writes("DENY")

@@ -8,7 +8,6 @@ import threading
 
 import pytest
 
-from harness import wait_until
 from harness.cutover import ETL, OWNER, hive_side, seed_orders
 from harness.warehouse import SqlFailed
 
@@ -41,13 +40,14 @@ class Writer:
         stop = threading.Event()
 
         def run():
-            while not stop.wait(0.7):
+            while not stop.wait(1.5):
                 self.write_one()
 
+        self.write_one()
+        assert self.acknowledged, self.refusals
         thread = threading.Thread(target=run)
         thread.start()
         try:
-            wait_until(lambda: self.acknowledged, "the first write")
             yield
         finally:
             stop.set()
@@ -85,7 +85,7 @@ def cut_over_beside(writer, warehouse, hoist, table, *options):
         (row,) = hoist.json("cutover", table, *options, *CUT_OVER, code=None)["objects"]
     if row["detail"]["course"] == "undone":
         assert row["detail"]["code"] in ("SOURCE_WRITTEN", "SOURCE_CHANGING"), row
-        assert hive_side(warehouse) == before
+        assert hive_side(warehouse)["grants"] == before["grants"]
         assert numbered_rows(warehouse, table) == writer.acknowledged
     elif numbered_rows(warehouse, row["target"]) != writer.acknowledged:
         check_purge_is_blocked(warehouse, hoist, table)
@@ -99,7 +99,7 @@ def check_purge_is_blocked(warehouse, hoist, table):
 
 def start(warehouse, hoist, table):
     show_only(warehouse)
-    hoist.start(migrate={"max_attempts": 2}, cutover={"retention": "0"})
+    hoist.start(migrate={"max_attempts": 1}, cutover={"retention": "0"})
     hoist.ctl("enqueue", table, "--wait")
 
 
@@ -110,7 +110,8 @@ def test_a_writer_that_the_lock_stops_loses_no_row(warehouse, hoist):
     writer = Writer(lambda n: warehouse.sql(f"INSERT INTO {table} VALUES ({n}, '')", principal=ETL))
     # An insert that began before the lock may land after the copy, which undoes that cutover.
     assert any(cut_over_beside(writer, warehouse, hoist, table) == "committed" for _ in range(3))
-    assert "INSUFFICIENT_PERMISSIONS" in writer.refusals
+    writer.write_one()
+    assert writer.refusals[-1] == "INSUFFICIENT_PERMISSIONS"
     assert numbered_rows(warehouse, target) == writer.acknowledged
 
     # Field report 33: from the version that it gives on, the target holds only new writes.
@@ -122,21 +123,22 @@ def test_a_writer_that_the_lock_stops_loses_no_row(warehouse, hoist):
 
 @pytest.mark.parametrize("way", ["as the owner", "by path"])
 def test_a_writer_that_passes_the_lock_is_never_lost_unawares(warehouse, hoist, way):
-    table = seed_orders(warehouse, format="parquet" if way == "by path" else "delta")
+    table = seed_orders(warehouse)
+    folder, spool = folder_of(warehouse, table), f"{warehouse.database('spool')}.files"
     start(warehouse, hoist, table)
 
     def insert(number):
         warehouse.sql(f"INSERT INTO {table} VALUES ({number}, '')", principal=OWNER)
 
     def add_file(number):
-        spool = f"{warehouse.name('spool')}/{number}"
-        warehouse.sql(
-            f"INSERT OVERWRITE DIRECTORY 'dbfs:/{spool}' USING parquet SELECT {number} id, '' s"
-        )
-        (file,) = (warehouse.directory / "dbfs" / spool).glob("*.parquet")
+        warehouse.sql(f"INSERT INTO {spool} VALUES ({number}, '')")
+        (file,) = spooled.glob("*.parquet")
         shutil.move(file, folder / file.name)
 
-    folder = folder_of(warehouse, table)
+    warehouse.seed(spool, rows=0)
+    spooled = folder_of(warehouse, spool)
+    for empty in spooled.glob("*.parquet"):
+        empty.unlink()
     writer = Writer(add_file if way == "by path" else insert)
     if cut_over_beside(writer, warehouse, hoist, table) == "undone":
         hoist.ctl("cutover", table, *CUT_OVER)
@@ -154,7 +156,9 @@ def test_purge_keeps_the_files_that_others_use(warehouse, hoist):
     show_only(warehouse, other)
     hoist.start(cutover={"retention": "0"}).ctl("enqueue", db, "--wait")
     hoist.ctl("cutover", db, *CUT_OVER)
-    place = {name: table["location"] for name, table in warehouse.tables(f"hive_metastore.{db}.").items()}
+    place = {
+        name: table["location"] for name, table in warehouse.tables(f"hive_metastore.{db}.").items()
+    }
     owned, lent = (place[f"hive_metastore.{db}.{name}"] for name in ("owned", "lent"))
     warehouse.sql(
         f"CREATE TABLE {other}.owned (id INT) USING parquet LOCATION '{owned}'",

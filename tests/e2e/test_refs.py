@@ -23,7 +23,9 @@ def test_each_use_comes_with_its_origin(warehouse, hoist):
     wait_until(lambda: warehouse.runs(writer)[0]["end_time"], "the run to end")
     warehouse.add_lineage(SOURCE, 42, entity="notebook", writes=False)
     warehouse.set_principal("bob@example.com", admin=True)
-    warehouse.sql("DELETE FROM sales.orders WHERE id = 1", principal="bob@example.com", history=True)
+    warehouse.sql(
+        "DELETE FROM sales.orders WHERE id = 1", principal="bob@example.com", history=True
+    )
     hoist.start().ctl("assess", "--all", "--wait")
 
     uses, unknown = findings(hoist)

@@ -39,7 +39,9 @@ def test_it_prints_a_patch_and_lists_what_it_left(hoist, files):
     assert done.returncode == 0 and files() == with_catalog("")
     assert b"job.py:3: built at run time: {db}.orders" in done.stderr
     assert b"other.left: left alone, as it is not migrated" in done.stderr
-    subprocess.run(["patch", "--binary", "-sp0"], input=done.stdout, cwd=hoist.directory, check=True)
+    subprocess.run(
+        ["patch", "--binary", "-sp0"], input=done.stdout, cwd=hoist.directory, check=True
+    )
     assert files() == with_catalog("main.")
 
 

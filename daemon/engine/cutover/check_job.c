@@ -19,7 +19,8 @@ static Verdict plan_cluster(Task *task, Action *action)
     if (!next)
         return NEXT;
     g_autofree char *id = g_uri_escape_string(next->valuestring, NULL, FALSE);
-    return run_rest(action, "GET", g_strconcat("/api/2.1/clusters/get?cluster_id=", id, NULL), NULL);
+    return run_rest(action, "GET", g_strconcat("/api/2.1/clusters/get?cluster_id=", id, NULL),
+                    NULL);
 }
 
 static Verdict absorb_cluster(Task *task, const Outcome *outcome)

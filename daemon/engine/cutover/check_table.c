@@ -60,6 +60,8 @@ static bool review_writers(Task *task, cJSON *findings)
 static bool is_stale(const Task *task)
 {
     const Object *object = task->object;
+    if (code_parse(object->error.code) == CODE_SOURCE_CHANGING)
+        return true;
     if (!object->proof.published)
         return false; /* `prepare` makes the first copy */
     return json_get(task->vars, "changed") ||

@@ -38,12 +38,19 @@ struct Stage {
     const Flow *flow;
     JobSet jobs;
     const Flow *(*choose)(Task *task, const Cutover *cutover, Object *object);
+    bool lenient; /* the next stage weighs the failures */
     bool insists; /* a failure is tried again for ever, or for a hook only noted */
 };
 
-#define STAGE(name, ...) {{name, EFFECT_NONE, stage_plan}, __VA_ARGS__}
+#define STAGE(name, ...)                             \
+    {                                                \
+        {name, EFFECT_NONE, stage_plan}, __VA_ARGS__ \
+    }
 #define FAN_OUT(name, ...) STAGE(name, .decide = stage_fan_out, __VA_ARGS__)
-#define HOOK(name, ...) {{name, EFFECT_REPEATABLE, hook_plan, hook_absorb, true}, __VA_ARGS__}
+#define HOOK(name, ...)                                                      \
+    {                                                                        \
+        {name, EFFECT_REPEATABLE, hook_plan, hook_absorb, true}, __VA_ARGS__ \
+    }
 
 Verdict stage_plan(Task *task, Action *action);
 Verdict stage_fan_out(Task *task, Cutover *cutover);
@@ -101,6 +108,11 @@ CutoverJob *job_of(const Task *task);
 
 /* `job_repoint` for the cutover's tables. Their ids are added to `named`, unless that is NULL. */
 cJSON *job_repoint_members(Task *task, cJSON *edits, GArray *named);
+
+/* ---- target_steps.c ---- */
+
+/* Gives up `notes.kept_rights`, which Hoist granted itself before it handed the target over. */
+extern const Step step_release_rights;
 
 /* ---- watch.c ---- */
 

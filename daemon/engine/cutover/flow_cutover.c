@@ -85,10 +85,11 @@ static const Flow *choose_preparation(Task *task, const Cutover *cutover, Object
     return json_flag(findings, "deferred") ? NULL : choose_copy(task, cutover, object);
 }
 
-/* A migration can end without a failure, and yet leave its object manual, too large or waiting. */
+/* A migration can end without a failure, and yet leave its object manual, too large or waiting.
+ * Before the lock, a source that will not keep still is no reason to stop: the lock is its cure. */
 static Verdict require_targets(Task *task, Cutover *cutover)
 {
-    int64_t id = store_member_unmigrated(task->store, cutover->id, cutover->locked_at < 0);
+    int64_t id = store_member_unready(task->store, cutover->id, cutover->locked_at < 0);
     g_autoptr(Object) object = id < 0 ? NULL : store_object(task->store, id);
     if (!object)
         return NEXT;
@@ -126,7 +127,8 @@ static Verdict commit(Task *task, Cutover *cutover)
     Warehouse *warehouse = engine_warehouse(task->engine);
     if (!warehouse_ready(warehouse)) /* its clock is not known yet */
         return SLEEP(LOOK_AGAIN);
-    g_autofree char *purge_after = time_format(warehouse_now(warehouse) + task->settings->retention);
+    g_autofree char *purge_after =
+        time_format(warehouse_now(warehouse) + task->settings->retention);
     store_cutover_mark(task->store, cutover->id, CUTOVER_COMMITTED, purge_after);
     cutover->course = COURSE_COMMITTED;
     cutover->deadline = -1;
@@ -155,7 +157,8 @@ static const Stage check_jobs = FAN_OUT("check_jobs", .flow = &flow_check_job, .
 static const Stage judging = STAGE("judge_cutover", .decide = judge);
 static const Stage check_hook = HOOK("hook_check");
 
-static const Stage prepare = FAN_OUT("prepare", .phase = "prepare", .choose = choose_preparation);
+static const Stage prepare =
+    FAN_OUT("prepare", .phase = "prepare", .choose = choose_preparation, .lenient = true);
 static const Stage prepared = STAGE("prepared", .decide = require_targets);
 static const Stage prepare_hook = HOOK("hook_prepare");
 

@@ -205,9 +205,9 @@ static const Step step_update = {"update_job", EFFECT_REPEATABLE, plan_update, a
 static Verdict plan_runs(Task *task, Action *action)
 {
     g_autoptr(CutoverJob) job = job_of(task);
-    return run_rest(action, "GET",
-                    g_strconcat(JOBS "runs/list?active_only=true&limit=25&job_id=", job->job_id, NULL),
-                    NULL);
+    return run_rest(
+        action, "GET",
+        g_strconcat(JOBS "runs/list?active_only=true&limit=25&job_id=", job->job_id, NULL), NULL);
 }
 
 static Verdict absorb_runs(Task *task, const Outcome *outcome)
@@ -250,7 +250,8 @@ static Verdict absorb_stop(Task *task, const Outcome *outcome)
 static const Step step_stop = {"stop_runs", EFFECT_REPEATABLE, plan_stop, absorb_stop, true};
 
 const Flow flow_record_job = {"record_job", STEPS(&step_read_job, &step_record)};
-const Flow flow_pause_job = {"pause_job", STEPS(&step_read_job, &step_update, &step_runs, &step_stop)};
+const Flow flow_pause_job = {"pause_job",
+                             STEPS(&step_read_job, &step_update, &step_runs, &step_stop)};
 const Flow flow_repoint_job = {"repoint_job", STEPS(&step_read_job, &step_update)};
 const Flow flow_restore_job = {"restore_job", STEPS(&step_read_job, &step_update)};
 const Flow flow_resume_job = {"resume_job", STEPS(&step_read_job, &step_update)};

@@ -20,7 +20,8 @@ static bool check_jobs(const cJSON *args, const char *key, GError **error)
                         json_contains(json_get(args, "reader_job"), id);
         if (!is_given)
             return error_set(error, CODE_USAGE,
-                             "--repointed %s needs the same job as --writer-job or --reader-job", id);
+                             "--repointed %s needs the same job as --writer-job or --reader-job",
+                             id);
     }
     return true;
 }
@@ -80,9 +81,9 @@ static Cutover *cutover_for(Store *store, const Request *request)
     cutover->request_id = request->id;
     cutover->user = g_strdup(request->user);
     cJSON_Delete(cutover->options);
-    cutover->options = arguments_take(request, TEXT_LIST("dry_run", "hold", "each", "stop_runs",
-                                                         "max_freeze", "accept", "writer_job",
-                                                         "reader_job", "repointed"));
+    cutover->options =
+        arguments_take(request, TEXT_LIST("dry_run", "hold", "each", "stop_runs", "max_freeze",
+                                          "accept", "writer_job", "reader_job", "repointed"));
     cutover_follow(cutover, request);
     store_cutover_save(store, cutover);
     add_jobs(store, cutover);

@@ -190,11 +190,10 @@ void cutover_end(Task *task, Cutover *cutover)
     if (json_flag(cutover->options, "dry_run"))
         return;
     const Failure *why = &cutover->failure;
-    g_autofree char *detail =
-        g_strdup_printf("cutover %" G_GINT64_FORMAT " is %s%s%s%s%s", cutover->id,
-                        course_names.names[cutover->course], why->code ? ": " : "",
-                        why->code ? why->code : "", why->code ? ": " : "",
-                        why->code ? why->message : "");
+    g_autofree char *detail = g_strdup_printf("cutover %" G_GINT64_FORMAT " is %s%s%s%s%s",
+                                              cutover->id, course_names.names[cutover->course],
+                                              why->code ? ": " : "", why->code ? why->code : "",
+                                              why->code ? ": " : "", why->code ? why->message : "");
     store_event(task->store, &(Event){.step = "cutover",
                                       .outcome = course_names.names[cutover->course],
                                       .user = cutover->user,

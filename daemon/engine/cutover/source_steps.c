@@ -1,4 +1,5 @@
-/* What a cutover does to a source, and its undo. `vars.fence` holds the statements still to send. */
+/* What a cutover does to a source, and its undo. `vars.fence` holds the statements still to send.
+ */
 #include "daemon/dialect/describe.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/cutover/cutover.h"

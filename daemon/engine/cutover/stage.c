@@ -39,8 +39,9 @@ static void enter_phase(Task *task, Cutover *cutover)
     if (json_flag(cutover->options, "dry_run"))
         return;
     g_autofree char *detail = g_strdup_printf("cutover %" G_GINT64_FORMAT, cutover->id);
-    store_event(task->store,
-                &(Event){.step = phase, .outcome = "begun", .user = cutover->user, .detail = detail});
+    store_event(
+        task->store,
+        &(Event){.step = phase, .outcome = "begun", .user = cutover->user, .detail = detail});
 }
 
 Verdict stage_plan(Task *task, Action *action)
@@ -157,6 +158,8 @@ Verdict stage_fan_out(Task *task, Cutover *cutover)
             return verdict;
         json_set_flag(round, "started", true);
     }
+    if (stage->lenient)
+        json_unset(task->vars, "child_failure");
     bool failed = json_get(task->vars, "child_failure");
     bool hurries = failed && cutover->deadline >= 0;
     if (!hurries && store_task_has_children(task->store, task->row.id))

@@ -5,7 +5,7 @@
 #include "daemon/engine/grant_rules.h"
 #include "daemon/engine/steps_grants.h"
 
-static const Step step_give, step_given;
+static const Step step_given;
 
 /* The last version that holds only the source's rows; -1 if the target has no log of its own. */
 static Verdict set_base(Task *task, int64_t version)
@@ -37,7 +37,8 @@ static Verdict plan_base(Task *task, Action *action)
 
 static Verdict absorb_base(Task *task, const Outcome *outcome)
 {
-    return set_base(task, outcome->status == OUTCOME_SUCCEEDED ? history_latest(outcome->rows) : -1);
+    return set_base(task,
+                    outcome->status == OUTCOME_SUCCEEDED ? history_latest(outcome->rows) : -1);
 }
 
 static const Step step_base = {"find_base_version", EFFECT_READ, plan_base, absorb_base, true};
@@ -47,23 +48,48 @@ static const char *self_of(const Task *task)
     return warehouse_user(engine_warehouse(task->engine));
 }
 
-static Verdict plan_give(Task *task, Action *action)
+static bool grants_self_select(const Task *task, const GrantPlan *plan)
+{
+    for (guint i = 0; i < plan->grants->len; i++) {
+        const Grant *grant = &g_array_index(plan->grants, Grant, i);
+        if (grant->level == LEVEL_TABLE && text_equal(grant->privilege, "SELECT") &&
+            text_same(grant->principal, self_of(task)))
+            return true;
+    }
+    return false;
+}
+
+/* A rollback and a purge must still reach the target once it is another's. */
+static Verdict plan_keep(Task *task, Action *action)
 {
     Object *object = task->object;
     g_autoptr(GrantPlan) plan = grants_plan(task->engine, object, NULL, false);
     if (!plan->owner || text_same(plan->owner, self_of(task)))
-        return NEXT;
+        return GOTO(&step_given);
+    const char *rights = grants_self_select(task, plan) ? "MANAGE" : "MANAGE, SELECT";
+    json_set_text(object->notes, "kept_rights", rights);
     member_record_set(task, "owner", cJSON_CreateString(plan->owner));
-    return run_sql(action, sql_set_owner(object->kind, &object->target, plan->owner));
+    return run_sql(action, sql_grant(rights, LEVEL_TABLE, &object->target, self_of(task)));
 }
 
 /* The writers must not stay paused for the sake of an owner. */
 static Verdict absorb_give(Task *task, const Outcome *outcome)
 {
-    if (outcome->status != OUTCOME_SUCCEEDED)
-        object_warn(task->object, CODE_NO_OWNER, "the target could not be handed over: %s",
-                    outcome->message);
-    return NEXT;
+    if (outcome->status == OUTCOME_SUCCEEDED)
+        return NEXT;
+    object_warn(task->object, CODE_NO_OWNER, "the target could not be handed over: %s",
+                outcome->message);
+    return GOTO(&step_given);
+}
+
+static const Step step_keep = {"keep_rights", EFFECT_REPEATABLE, plan_keep, absorb_give, true};
+
+static Verdict plan_give(Task *task, Action *action)
+{
+    const Object *object = task->object;
+    g_autoptr(cJSON) record = member_record(task);
+    return run_sql(action,
+                   sql_set_owner(object->kind, &object->target, json_text(record, "owner")));
 }
 
 static const Step step_give = {"give_ownership", EFFECT_REPEATABLE, plan_give, absorb_give, true};
@@ -88,7 +114,7 @@ static Verdict rescue(Task *task)
     task_forgive(task);
     if (task->flow != &flow_hand_over)
         return DONE;
-    return GOTO(gone ? &step_given : &step_give);
+    return GOTO(gone ? &step_given : &step_keep);
 }
 
 static Result finish(Task *task, const Failure *failure)
@@ -102,7 +128,8 @@ static Result finish(Task *task, const Failure *failure)
 }
 
 const Flow flow_hand_over = {"cutover_hand_over",
-                             STEPS(&step_base, STEPS_GRANT, &step_give, &step_given), rescue, finish};
+                             STEPS(&step_base, STEPS_GRANT, &step_keep, &step_give, &step_given),
+                             rescue, finish};
 
 static Verdict plan_take(Task *task, Action *action)
 {
@@ -115,8 +142,30 @@ static Verdict plan_take(Task *task, Action *action)
 
 static const Step step_take = {"take_ownership", EFFECT_REPEATABLE, plan_take};
 
+static Verdict plan_release(Task *task, Action *action)
+{
+    const Object *object = task->object;
+    const char *rights = json_text(object->notes, "kept_rights");
+    if (!rights)
+        return NEXT;
+    return run_sql(action, sql_revoke(rights, LEVEL_TABLE, &object->target, self_of(task)));
+}
+
+/* Sent a second time after a purge, it fails for want of the right that it gave up. */
+static Verdict absorb_release(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED && task->flow == &flow_reclaim_target)
+        return task_fail_outcome(task, outcome);
+    json_unset(task->object->notes, "kept_rights");
+    return NEXT;
+}
+
+const Step step_release_rights = {"release_rights", EFFECT_REPEATABLE, plan_release, absorb_release,
+                                  true};
+
 /* The object no longer counts as committed, so the grants' steps withdraw what the commit gave. */
-const Flow flow_reclaim_target = {"cutover_reclaim", STEPS(&step_take, STEPS_GRANT), rescue, finish};
+const Flow flow_reclaim_target = {
+    "cutover_reclaim", STEPS(&step_take, &step_release_rights, STEPS_GRANT), rescue, finish};
 
 /* ---- Whether a rollback would strand rows ---- */
 

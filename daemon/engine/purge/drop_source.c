@@ -77,7 +77,8 @@ static void check_files(Task *task, cJSON *findings)
                  "table");
     g_autofree char *sharers = index_sharers(task, &source);
     if (sharers)
-        refusal_add(task, findings, CODE_FILES_SHARED, "the drop would delete files of %s", sharers);
+        refusal_add(task, findings, CODE_FILES_SHARED, "the drop would delete files of %s",
+                    sharers);
 }
 
 static void check_estate(Task *task, cJSON *findings, bool deletes)
@@ -148,7 +149,8 @@ static Verdict dropped(Task *task)
     object->gone = true;
     object_clear_error(object);
     json_unset(object->notes, "dropping");
-    return DONE;
+    task_bind(task);
+    return GOTO(&step_release_rights);
 }
 
 static Verdict absorb_drop(Task *task, const Outcome *outcome)
@@ -190,6 +192,8 @@ static Verdict rescue(Task *task)
 
 static Result finish(Task *task, const Failure *failure)
 {
+    if (task->step == &step_drop && task_was_never_sent(task))
+        json_unset(task->object->notes, "dropping");
     if (failure && code_parse(failure->code) == CODE_SOURCE_WRITTEN) {
         failure_copy(&task->object->error, failure);
         json_set_text(task->object->notes, "upkeep", "verify");
@@ -199,8 +203,10 @@ static Result finish(Task *task, const Failure *failure)
 
 const Flow flow_purge_source = {
     "purge",
-    STEPS(&step_open, STEPS_FACTS, &step_inspect, &step_recognise, &step_weigh, &step_source_history,
-          &step_source_checksum, &step_judge, &step_drop),
+    STEPS(&step_open, STEPS_FACTS, &step_inspect, &step_recognise, &step_weigh,
+          &step_source_history, &step_source_checksum, &step_judge, &step_drop,
+          &step_release_rights),
     .rescue = rescue,
     .finish = finish,
+    .must_go_on = task_is_bound,
 };

@@ -32,10 +32,11 @@ void index_folder(const Task *task, const TableName *table, const char *location
 static void name_sharer(GString *list, const cJSON *row)
 {
     const char *role = json_text(row, "role");
-    g_autofree char *text = g_strdup_printf(
-        "%s%s (%s%s)", text_equal(role, "partition") ? "a partition of " : "", json_text(row, "user"),
-        text_equal(role, ROLE_BORROWER) ? "a shallow clone, with files in " : "at ",
-        json_text(row, "key"));
+    g_autofree char *text =
+        g_strdup_printf("%s%s (%s%s)", text_equal(role, "partition") ? "a partition of " : "",
+                        json_text(row, "user"),
+                        text_equal(role, ROLE_BORROWER) ? "a shallow clone, with files in " : "at ",
+                        json_text(row, "key"));
     text_join(list, ", ", text);
 }
 
@@ -74,7 +75,8 @@ static bool is_in_hive(const Task *task)
 }
 
 /* Starts `flow` for the next slice of rows, with that column as `vars[key]`. */
-static Verdict branch(Task *task, const Rows *rows, size_t column, const Flow *flow, const char *key)
+static Verdict branch(Task *task, const Rows *rows, size_t column, const Flow *flow,
+                      const char *key)
 {
     const Task parent = {.row.id = task->row.parent_id};
     g_autoptr(cJSON) vars = json_copy(task->vars);
@@ -89,10 +91,9 @@ static Verdict branch(Task *task, const Rows *rows, size_t column, const Flow *f
         g_autofree char *value =
             flow == &flow_index_partition ? g_strdup(cell) : g_utf8_strdown(cell, -1);
         json_set_text(vars, key, value);
-        task_add(task->engine, &(NewTask){.flow = flow,
-                                          .rank = (Rank)task->row.rank,
-                                          .parent = &parent,
-                                          .vars = vars});
+        task_add(task->engine,
+                 &(NewTask){
+                     .flow = flow, .rank = (Rank)task->row.rank, .parent = &parent, .vars = vars});
     }
     json_set_int(task->vars, "row", (int64_t)row);
     return row < rows_count(rows) ? MORE : DONE;

@@ -19,7 +19,8 @@ static void refuse(Task *task, const Object *object, Code code, const char *mess
     store_request_set_result(task->store, purge_id_of(task), object, RESULT_FAILED, detail);
 }
 
-/* Calls `each` for a slice of the objects that have no result yet. It may ask to be called again. */
+/* Calls `each` for a slice of the objects that have no result yet. It may ask to be called again.
+ */
 static Verdict for_unanswered(Task *task, bool (*each)(Task *task, const Object *object))
 {
     g_autoptr(GArray) ids = store_request_objects(task->store, purge_id_of(task),
