@@ -3,12 +3,29 @@
 #include "daemon/engine/operation.h"
 #include "daemon/engine/steps_sync.h"
 #include "daemon/engine/targets.h"
+#include "daemon/plan/markers.h"
 #include "daemon/store/objects.h"
 
 enum { LOOK_AGAIN = 100 };
 
-static const Step step_drop, step_rehearsed;
 static const Flow *checks_for(const Object *object);
+
+/* A source that was dropped and made anew has another id, or has lost its marker. */
+static Verdict plan_same_source(Task *task, Action *action)
+{
+    const Object *object = task->object;
+    bool unmarked =
+        object->proof.source_marked && !json_get(object->facts.properties, PROPERTY_UPGRADED_TO);
+    if (!object_is_copy(object) ||
+        (!unmarked && text_equal(object->facts.delta_id, object->proof.source_id)))
+        return NEXT;
+    task_fail(task, CODE_SOURCE_MISSING,
+              "the table that was copied has been replaced, so its copy may be all that is left");
+    text_set(&task->row.failure.hint, "If the copy's rows may go, refresh it and then revert it.");
+    return FAIL;
+}
+
+static const Step step_same_source = {"check_source", EFFECT_NONE, plan_same_source};
 
 /* Views go first, so that none is left reading a table that is gone. */
 static Verdict plan_readers(Task *task, Action *action)
@@ -112,7 +129,7 @@ static const Flow *checks_for(const Object *object)
 }
 
 /* The copy may be all that is left of a source that cannot be read, so that is looked at first. */
-const Flow flow_revert = {"revert", STEPS(STEPS_FACTS, STEPS_SURVEY, &step_readers),
+const Flow flow_revert = {"revert", STEPS(STEPS_FACTS, STEPS_SURVEY, &step_same_source, &step_readers),
                           .finish = finish};
 
 static Result admit(Engine *engine, Request *request, Object *object, GError **error)

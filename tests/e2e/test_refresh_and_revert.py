@@ -140,6 +140,8 @@ def test_revert_asks_first_and_takes_back_only_its_own(warehouse, hoist, estate)
 def test_revert_keeps_the_only_copy(warehouse, hoist, copied):
     warehouse.sql("DROP TABLE sales.orders")
     assert "SOURCE_MISSING" in hoist.ctl("revert", "sales", "--yes", "--wait", code=1).out
+    warehouse.sql("CREATE TABLE sales.orders (id INT, s STRING) USING parquet")
+    assert "has been replaced" in hoist.ctl("revert", "sales", "--yes", "--wait", code=1).out
     assert warehouse.table(TARGET)["rows"] == 10
 
 
