@@ -58,11 +58,11 @@ def _restart_ms(bench: Bench, count: int) -> float:
         bench.workspace(_estate(count), ledger_limit=_LEDGER_LIMIT) as warehouse,
         bench.hoist(warehouse) as hoist,
     ):
-        finish(hoist, "assess", "--all", "--wait")
-        copies = warehouse.hold("CREATE TABLE")
+        copy = warehouse.hold("CREATE TABLE")
+        finish(hoist, "enqueue", _estate(count)[0]["name"])
+        copy.wait()
         finish(hoist, "enqueue", "--all")
         wait_until(lambda: _pending(hoist) == count, "every table to be queued", timeout=1200)
-        copies.wait()
         wait_until(lambda: warehouse.requests("poll"), "a copy to be polled")
         hoist.kill()
         began = warehouse.now()
