@@ -33,9 +33,13 @@ static bool add_line(cJSON *select, const char *start, size_t length, GError **e
         return error_set(error, CODE_BAD_INPUT,
                          "there is more than one column; write one db or db.table a line");
     g_autofree char *selector = selector_clean(line, error);
-    if (selector)
-        json_append_text(select, selector);
-    return selector != NULL;
+    if (!selector)
+        return false;
+    if (strchr(selector, ' '))
+        return error_set(error, CODE_BAD_INPUT,
+                         "a name has no spaces; if this is a title, start the line with #");
+    json_append_text(select, selector);
+    return true;
 }
 
 bool selectors_add_list(cJSON *select, const char *path, const char *text, size_t size,

@@ -34,8 +34,8 @@ static cJSON *merge(cJSON *a, cJSON *b, bool descending, int limit)
     for (int i = 0; i < limit && (a->child || b->child); i++) {
         bool from_a = !b->child;
         if (a->child && b->child)
-            from_a = (strcmp(json_text(a->child, "key"), json_text(b->child, "key")) < 0) !=
-                     descending;
+            from_a =
+                (strcmp(json_text(a->child, "key"), json_text(b->child, "key")) < 0) != descending;
         cJSON_AddItemToArray(merged, cJSON_DetachItemFromArray(from_a ? a : b, 0));
     }
     return merged;
@@ -81,7 +81,8 @@ static CallStatus run_browse(Call *call, GError **error)
     int64_t from = json_int(state, "from", 0), to = from + IDS_A_SLICE;
     g_autoptr(cJSON) rows = store_browse(call->store, &query, from, to, (int)limit);
     int64_t matches = json_int(state, "matches", 0) + json_int(rows->child, "matches", 0);
-    json_set(state, "best", merge(json_array_at(state, "best"), rows, query.descending, (int)limit));
+    json_set(state, "best",
+             merge(json_array_at(state, "best"), rows, query.descending, (int)limit));
     json_set_int(state, "matches", matches);
     json_set_int(state, "from", to);
     if (to < store_last_object_id(call->store))

@@ -12,7 +12,8 @@ typedef struct Access Access;
 Access *access_new(Store *store);
 void access_free(Access *access);
 
-/* Each returns a new secret. `access_redeem` returns NULL for a link that is used or has expired. */
+/* Each returns a new secret. `access_redeem` returns NULL for a link that is used or has expired.
+ */
 char *access_new_link(Access *access, const char *user, int64_t lifetime);
 char *access_redeem(Access *access, const char *link);
 

@@ -6,10 +6,10 @@
 #include "daemon/web/internal.h"
 
 /* Cutover and purge are missing on purpose, and so is all that moves files or makes links. */
-static const char *const *const reads = TEXT_LIST(
-    "status", "databases", "tables", "errors", "show", "events", "report", "request",
-    "request_objects", "browse", "causes", "throughput", "table_sql", "mapping_show",
-    "mapping_entries", "mapping_resolve", "mapping_check");
+static const char *const *const reads =
+    TEXT_LIST("status", "databases", "tables", "errors", "show", "events", "report", "request",
+              "request_objects", "browse", "causes", "throughput", "table_sql", "mapping_show",
+              "mapping_entries", "mapping_resolve", "mapping_check");
 static const char *const *const changes =
     TEXT_LIST("assess", "enqueue", "retry", "pause", "resume", "mapping_edit");
 
@@ -85,7 +85,8 @@ void serve_api(const Visit *visit)
     else if (changing && !posted)
         respond_error(request, HTTP_BADMETHOD, CODE_USAGE, "a change must be sent with POST");
     /* Another site's form can post any type but this one. */
-    else if (posted && (type || evbuffer_get_length(body)) && !text_starts(type, "application/json"))
+    else if (posted && (type || evbuffer_get_length(body)) &&
+             !text_starts(type, "application/json"))
         respond_error(request, HTTP_UNSUPPORTED_TYPE, CODE_USAGE, "send application/json");
     else if (!(args = posted ? body_args(body, &error) : query_args(request, &error)))
         respond_error(request, HTTP_BADREQUEST, CODE_USAGE, error->message);

@@ -174,8 +174,8 @@ static void on_reply(const cJSON *reply, void *data)
 }
 
 void connections_call(Connections *connections, struct evhttp_request *request, Control *control,
-                      const char *command, cJSON *args, const char *user,
-                      ConnectionReplied replied, void *data)
+                      const char *command, cJSON *args, const char *user, ConnectionReplied replied,
+                      void *data)
 {
     Connection *connection = connection_of(connections, request);
     evtimer_del(connection->timer); /* the time is the daemon's, not the client's */

@@ -22,5 +22,5 @@ typedef void (*ConnectionReplied)(struct evhttp_request *request, const cJSON *r
 
 /* `control_call`, dropped if the connection closes first. */
 void connections_call(Connections *connections, struct evhttp_request *request, Control *control,
-                      const char *command, cJSON *args, const char *user,
-                      ConnectionReplied replied, void *data);
+                      const char *command, cJSON *args, const char *user, ConnectionReplied replied,
+                      void *data);

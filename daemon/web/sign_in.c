@@ -29,8 +29,8 @@ static void set_cookie(const Visit *visit, const char *value, int seconds)
     GUri *proxy = visit->web->address.public_url;
     bool secure = proxy && text_equal(g_uri_get_scheme(proxy), "https");
     g_autofree char *start = cookie_start(visit->web);
-    g_autofree char *cookie = g_strdup_printf("%s%s; Max-Age=%d; HttpOnly; SameSite=Lax%s",
-                                              start, value, seconds, secure ? "; Secure" : "");
+    g_autofree char *cookie = g_strdup_printf("%s%s; Max-Age=%d; HttpOnly; SameSite=Lax%s", start,
+                                              value, seconds, secure ? "; Secure" : "");
     respond_header(visit->request, "Set-Cookie", cookie);
 }
 

@@ -118,8 +118,8 @@ Web *web_start(Control *control, GError **error)
     Allowance full = {REQUEST_BURST, clock_monotonic()};
     *web = (Web){control,           evhttp_new(base), address, access_new(engine_store(engine)),
                  .anonymous = full, .signed_in = full};
-    struct evconnlistener *listener = evconnlistener_new(
-        base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, fd);
+    struct evconnlistener *listener =
+        evconnlistener_new(base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, fd);
     evhttp_bind_listener(web->http, listener);
     web->connections = connections_new(base, web->http, listener);
     evhttp_set_max_headers_size(web->http, MAX_HEADER_BYTES);

@@ -5,6 +5,7 @@ import io
 import stat
 
 import pytest
+
 from harness import wait_until
 
 HEADER = "Element,Target,Notes\n"
@@ -185,7 +186,9 @@ def test_ucx_file_that_a_spreadsheet_damaged(warehouse, hoist, command):
     text = hoist.ctl("mapping", command, file).out
     assert "line 3: shop.7 matches no assessed table; did you mean shop.007?" in text
     for name in ("007", "late"):
-        assert f"shop.{name} is not in the file, and follows the default to main.shop.{name}" in text
+        assert (
+            f"shop.{name} is not in the file, and follows the default to main.shop.{name}" in text
+        )
     assert "shop.items" not in text
 
 

@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 import subprocess
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 import pytest
 
@@ -231,6 +233,16 @@ def test_monitoring_reads_status_and_nothing_else(machine, warehouse):
     machine.sh("hoistctl assess later --wait; systemctl kill -s KILL hoistd")
     wait_until(lambda: machine.show("hoistd", "MainPID") == "0", "hoistd to die")
     assert status() == ["default|0", "later|0", "sales|3"]
+
+
+def test_a_change_on_the_page_is_recorded_under_who_asked_for_the_link(machine):
+    machine.sh(f"sed -i 's/^#listen =.*/listen = 127.0.0.1:0/' {SETTINGS}")
+    link = machine.sh("hoistctl ui", user="test-admin").out.strip()
+    client = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+    client.open(link).close()
+    client.open(Request(urljoin(link, "api/pause"), method="POST")).close()
+    asked = f"sqlite3 -readonly {STORE} \"SELECT user FROM events WHERE step = 'pause'\""
+    assert machine.sh(asked).out == "test-admin\n"
 
 
 def test_a_workstream_is_one_task_with_a_credential_from_systemd(machine, warehouse):

@@ -43,3 +43,15 @@ def test_an_empty_store_and_bad_usage(hoist):
     assert json.loads((hoist.directory / "audit.json").read_text())["objects"] == []
     hoist.ctl("report", "--csv", "--html", code=2)
     hoist.ctl("report", "nothing", code=2)
+
+
+def test_a_list_as_a_spreadsheet_saves_it(warehouse, hoist):
+    warehouse.seed("sales.orders", "sales.007", "sales.other")
+    hoist.start().ctl("assess", "sales", "--wait")
+    wave = hoist.directory / "wave.csv"
+    wave.write_text('\ufeffsep=;\r\n# Wave 1;\r\n;\r\n"Sales.Orders\u00a0";\r\n\'sales.007;\r\n')
+    assert [row["name"] for row in hoist.json("report", f"@{wave}")["objects"]] == ["007", "orders"]
+    for text, why in ("Wave 1\nsales\n", "title"), ("sales,orders\n", "one column"):
+        wave.write_text(text)
+        refusal = hoist.ctl("report", f"@{wave}", code=2).err
+        assert "wave.csv:1:" in refusal and why in refusal
