@@ -94,7 +94,8 @@ static cJSON *receive_reply(Client *client, GError **error)
     g_autoptr(GString) line = g_string_new(NULL);
     while ((!line->len || line->str[line->len - 1] != '\n') && line->len <= WIRE_MAX_LINE) {
         char part[65536];
-        ssize_t size = is_readable(client, client->timeout) ? read(client->fd, part, sizeof part) : 0;
+        ssize_t size =
+            is_readable(client, client->timeout) ? read(client->fd, part, sizeof part) : 0;
         if (size <= 0) {
             lose(client, "it went away before it replied", error);
             return NULL;
@@ -229,7 +230,8 @@ char *client_upload(Client *client, const void *data, size_t size, GError **erro
     size_t sent = 0;
     do {
         size_t length = MIN(size - sent, WIRE_PART);
-        g_autofree char *text = length ? g_base64_encode((const guchar *)data + sent, length) : NULL;
+        g_autofree char *text =
+            length ? g_base64_encode((const guchar *)data + sent, length) : NULL;
         json_set_text(args, "data", text ? text : "");
         g_autoptr(cJSON) result = client_call(client, "upload", args, error);
         if (!result)

@@ -59,12 +59,11 @@ static void print_details(const cJSON *object)
         return;
     say_nothing();
     say("Grants of %s", name);
-    print_table(COLUMNS({"PRINCIPAL", "principal"}, {"HAS", "action"}, {"ON", "on"},
-                        {"OUTCOME", "outcome"}, {"TO", "to", .optional = true},
-                        {"GETS", "privilege", .optional = true},
-                        {"TARGET", "target", .optional = true},
-                        {"WHY", "reason", .optional = true}),
-                grants);
+    print_table(
+        COLUMNS({"PRINCIPAL", "principal"}, {"HAS", "action"}, {"ON", "on"}, {"OUTCOME", "outcome"},
+                {"TO", "to", .optional = true}, {"GETS", "privilege", .optional = true},
+                {"TARGET", "target", .optional = true}, {"WHY", "reason", .optional = true}),
+        grants);
 }
 
 /* Adds `plan`: {objects, copies, bytes, problems, estimate_seconds}. */

@@ -27,7 +27,8 @@ const Command cmd_revert = {
     .name = "revert",
     .usage = "SEL",
     .summary = "Undo a migration that was not cut over",
-    .details = "It drops Hoist's own target, unless the source is gone or others wrote to the copy.",
+    .details =
+        "It drops Hoist's own target, unless the source is gone or others wrote to the copy.",
     .group = GROUP_MIGRATE,
     .selects = SELECTS_ALWAYS,
     .queues = true,

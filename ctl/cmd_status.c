@@ -14,7 +14,8 @@ static void print_queue(const cJSON *status)
     cJSON_ArrayForEach (state, json_get(status, "states")) {
         g_autofree char *count = count_format(json_int(state, "objects", 0), NULL);
         if (json_int(state, "objects", 0) > 0)
-            g_string_append_printf(states, "%s%s %s", states->len ? ", " : "", count, state->string);
+            g_string_append_printf(states, "%s%s %s", states->len ? ", " : "", count,
+                                   state->string);
     }
     g_autofree char *left = size_format(json_int(status, "bytes_left", 0));
     if (states->len)

@@ -6,8 +6,8 @@
 enum { WIDTH = 100, MARGIN = 30 };
 
 static const char *const headings[] = {
-    [GROUP_LOOK] = "Look",        [GROUP_MIGRATE] = "Migrate",
-    [GROUP_MAPPING] = "Mapping",  [GROUP_CUTOVER] = "Cut over and clean up",
+    [GROUP_LOOK] = "Look",         [GROUP_MIGRATE] = "Migrate",
+    [GROUP_MAPPING] = "Mapping",   [GROUP_CUTOVER] = "Cut over and clean up",
     [GROUP_DAEMON] = "The daemon",
 };
 

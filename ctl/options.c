@@ -41,7 +41,8 @@ static bool explain(const GPtrArray *options, const GError *cause, GError **erro
 static void drop_word(GStrv words, guint at)
 {
     g_free(words[at]);
-    memmove(words + at, words + at + 1, g_strv_length(words + at + 1) * sizeof *words + sizeof *words);
+    memmove(words + at, words + at + 1,
+            g_strv_length(words + at + 1) * sizeof *words + sizeof *words);
 }
 
 bool options_parse(const GPtrArray *options, bool leading, GStrv *words, cJSON *values,
@@ -65,7 +66,8 @@ bool options_parse(const GPtrArray *options, bool leading, GStrv *words, cJSON *
     g_option_context_add_main_entries(context, entries, NULL);
 
     g_autoptr(GError) cause = NULL;
-    bool sound = g_option_context_parse_strv(context, words, &cause) || explain(options, cause, error);
+    bool sound =
+        g_option_context_parse_strv(context, words, &cause) || explain(options, cause, error);
     for (guint i = 0; i < options->len; i++) {
         sound = sound && keep(options->pdata[i], &parsed[i], values, error);
         g_strfreev(parsed[i].values);

@@ -51,8 +51,8 @@ static char *describe(const cJSON *report, const char *more)
     int64_t seconds = json_int(report, "estimate_seconds", 0);
     if (more) {
         text_join(line, ", ", more);
-    } else if (seconds > 0 && text_any(json_text(report, "command"), text_equal,
-                                       TEXT_LIST("enqueue", "retry"))) {
+    } else if (seconds > 0 &&
+               text_any(json_text(report, "command"), text_equal, TEXT_LIST("enqueue", "retry"))) {
         g_autofree char *left = duration_format(seconds * SECOND);
         g_string_append_printf(line, ", about %s left", left);
     }

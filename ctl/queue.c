@@ -5,7 +5,12 @@
 #include "ctl/progress.h"
 
 /* How long a daemon may stay away before it counts as gone rather than restarting. */
-enum { RESTART_PATIENCE = 10 * MINUTE, RECONNECT_EVERY = 50, LOOK_EVERY = 250, PROBLEMS_SHOWN = 20 };
+enum {
+    RESTART_PATIENCE = 10 * MINUTE,
+    RECONNECT_EVERY = 50,
+    LOOK_EVERY = 250,
+    PROBLEMS_SHOWN = 20
+};
 
 typedef cJSON *(*Ask)(Client *client, const char *command, const cJSON *args, GError **error);
 

@@ -16,7 +16,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), local_estate() as hoist:
         hoist.start(daemon={"listen": f"127.0.0.1:{free_port()}"}).ctl("assess", "--all")
-        print(f"""
+        print(
+            f"""
 The sandbox is running. In another terminal:
 
   export HOIST_SOCKET={hoist.socket} PATH={hoist.build}:$PATH
@@ -30,7 +31,9 @@ The web page, through a link that works once (`hoistctl ui` prints another):
 
 The settings, the mapping and the log are in {hoist.directory}.
 The warehouse is at {hoist.warehouse.url}, with the token {hoist.warehouse.token}.
-Ctrl-C stops everything and removes it.""", flush=True)
+Ctrl-C stops everything and removes it.""",
+            flush=True,
+        )
         signal.pause()
 
 

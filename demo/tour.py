@@ -70,9 +70,13 @@ def mend(hoist: Hoist) -> None:
 def cut_over(hoist: Hoist) -> None:
     warehouse = hoist.warehouse
     load = "INSERT INTO $table VALUES (20000 + $n, 7, 19.99, 'emea')"
-    job = warehouse.add_job("load_orders", load, parameters={"table": "sales.orders"}, run_as="loaders")
+    job = warehouse.add_job(
+        "load_orders", load, parameters={"table": "sales.orders"}, run_as="loaders"
+    )
     late = "INSERT INTO sales.orders VALUES (20000, 7, 19.99, 'emea')"
-    explain(f"Job {job} still loads the old table. A cutover carries its last rows over, and moves it.")
+    explain(
+        f"Job {job} still loads the old table. A cutover carries its last rows over, and moves it."
+    )
     prompt(late, "warehouse>")
     warehouse.sql(late)
     ctl(hoist, "cutover", "sales", "--writer-job", str(job), "--yes", "--wait")

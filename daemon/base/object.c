@@ -31,7 +31,7 @@ const Field proof_fields[] = {
     FIELD(Proof, metadata, TEXT),      FIELD(Proof, replacing, TEXT),
     FIELD(Proof, renamed, TEXT),       FIELD(Proof, source_marked, FLAG),
     FIELD(Proof, time_zone, TEXT),     FIELD(Proof, built, FLAG),
-    FIELD(Proof, restating, FLAG),   {0},
+    FIELD(Proof, restating, FLAG),     {0},
 };
 
 const Field failure_fields[] = {

@@ -88,7 +88,7 @@ const Step *flow_step_named(const Flow *flow, const char *name);
 const Step *flow_step_after(const Flow *flow, const Step *step);
 void flows_start(Engine *engine);
 
-/* flow_tidy.c */
+/* flows/tidy.c */
 extern const Flow flow_tidy;
 void sweep_start(Engine *engine);
 
@@ -98,7 +98,7 @@ void requests_advance(Engine *engine);
 /* Gives the object's result to every request that follows it. */
 void requests_conclude(Engine *engine, const Object *object, Result result, const cJSON *detail);
 
-/* flow_discover.c */
+/* flows/discover.c */
 extern const Flow flow_discover;
 
 /* targets.c */

@@ -257,7 +257,8 @@ static Verdict judge(Task *task, const Slot *slot)
     case OUTCOME_ENDED:
     case OUTCOME_UNTRACED:
         /* A lost reply is not the table's fault, but a statement that is always stopped may be. */
-        task->row.tries += was_running && slot->action.text && !slot->cancelling && !outcome->queue_wide;
+        task->row.tries +=
+            was_running && slot->action.text && !slot->cancelling && !outcome->queue_wide;
         doubt_write(task, step, outcome->status == OUTCOME_ENDED ? DOUBT_ENDED : DOUBT_UNTRACED);
         return step->effect < EFFECT_REPEATABLE && task->row.tries >= task->settings->max_attempts
                    ? back_off(task, outcome)

@@ -2,7 +2,7 @@
 #include "daemon/engine/internal.h"
 
 #include "daemon/base/log.h"
-#include "daemon/engine/steps.h"
+#include "daemon/engine/steps/steps.h"
 #include "daemon/store/objects.h"
 #include "daemon/store/scratch.h"
 

@@ -99,7 +99,8 @@ static const RefName *resolve(const RefName *name, void *data)
         store_object_named(resolver->store, name->schema, name->table);
     if (!object || !object->target.catalog || !(resolver->planned || object_is_migrated(object)))
         return NULL;
-    resolver->target = (RefName){object->target.catalog, object->target.schema, object->target.name};
+    resolver->target =
+        (RefName){object->target.catalog, object->target.schema, object->target.name};
     return &resolver->target;
 }
 

@@ -81,8 +81,8 @@ static void stop_reads(Fencing *f)
     const cJSON *row;
     cJSON_ArrayForEach (row, f->recorded)
         if (can_revoke(f, row) && stands(f->now, row))
-            add(f, sql_revoke(privilege_of(row), LEVEL_TABLE, f->source,
-                              json_text(row, "principal")));
+            add(f,
+                sql_revoke(privilege_of(row), LEVEL_TABLE, f->source, json_text(row, "principal")));
     for (guint i = 0; i < f->holders->all->len; i++) {
         const Holder *holder = f->holders->all->pdata[i];
         if (needs_read_denied(f, holder) && !denies(f->now, holder->name, "SELECT"))
@@ -110,8 +110,8 @@ static void lift(Fencing *f)
     const cJSON *row;
     cJSON_ArrayForEach (row, f->recorded)
         if (is_own_row(row) && !is_denial(row) && !stands(f->now, row))
-            add(f, sql_grant(privilege_of(row), LEVEL_TABLE, f->source,
-                             json_text(row, "principal")));
+            add(f,
+                sql_grant(privilege_of(row), LEVEL_TABLE, f->source, json_text(row, "principal")));
     cJSON_ArrayForEach (row, f->recorded)
         if (is_own_row(row) && is_denial(row) && !stands(f->now, row))
             add(f, sql_deny(privilege_of(row), f->source, json_text(row, "principal")));

@@ -76,7 +76,8 @@ static char *trouble_text(const Api *api, Code code, const char *message)
     const Account *account = api->account;
     switch (code) {
     case CODE_CREDENTIALS:
-        return g_strdup_printf("%s refuses the credentials, %s (%s)", account->host, account->description, message);
+        return g_strdup_printf("%s refuses the credentials, %s (%s)", account->host,
+                               account->description, message);
     case CODE_THROTTLED:
         return g_strdup_printf("%s is throttling requests (%s)", account->host, message);
     case CODE_UNAVAILABLE:

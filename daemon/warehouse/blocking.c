@@ -50,7 +50,7 @@ static Outcome *read_once(Warehouse *warehouse, const Action *action)
     Outcome *outcome = NULL;
     Flight *call =
         flight_start(warehouse, action, &(Attempt){tag, NULL, warehouse_now(warehouse), SECOND},
-                   (FlightEvents){NULL, keep_outcome, &outcome});
+                     (FlightEvents){NULL, keep_outcome, &outcome});
     while (!outcome)
         event_base_loop(warehouse->base, EVLOOP_ONCE);
     flight_free(call);

@@ -248,7 +248,7 @@ static void check_cluster(Flight *call)
 static void lack_cluster(Flight *call)
 {
     flight_finish_with(call, OUTCOME_FAILED,
-                     "this needs a cluster: set `cluster_id` under [warehouse]");
+                       "this needs a cluster: set `cluster_id` under [warehouse]");
 }
 
 static void start(Flight *call, const Action *action)

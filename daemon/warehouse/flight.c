@@ -30,7 +30,7 @@ static void on_timer(evutil_socket_t socket, short what, void *data)
 }
 
 static Flight *flight_new(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                      FlightEvents events)
+                          FlightEvents events)
 {
     static const Driver *const drivers[] = {
         [ACTION_SQL] = &statement_driver,
@@ -57,7 +57,7 @@ static Flight *flight_new(Warehouse *warehouse, const Action *action, const Atte
 }
 
 Flight *flight_start(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                 FlightEvents events)
+                     FlightEvents events)
 {
     Flight *call = flight_new(warehouse, action, attempt, events);
     call->driver->start(call, action);
@@ -65,7 +65,7 @@ Flight *flight_start(Warehouse *warehouse, const Action *action, const Attempt *
 }
 
 Flight *flight_resume(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                  FlightEvents events)
+                      FlightEvents events)
 {
     Flight *call = flight_new(warehouse, action, attempt, events);
     call->outcome->statement_id = g_strdup(attempt->statement_id);
@@ -107,7 +107,8 @@ void flight_free(Flight *call)
     g_free(call);
 }
 
-void flight_send(Flight *call, const char *method, const char *path, const cJSON *body, ApiDone done)
+void flight_send(Flight *call, const char *method, const char *path, const cJSON *body,
+                 ApiDone done)
 {
     g_autofree char *text = body ? json_print(body) : NULL;
     api_send(call->warehouse->api, &call->exchange, &(ApiRequest){method, path, text}, done, call);

@@ -70,7 +70,8 @@ struct Flight {
     } cluster;
 };
 
-void flight_send(Flight *call, const char *method, const char *path, const cJSON *body, ApiDone done);
+void flight_send(Flight *call, const char *method, const char *path, const cJSON *body,
+                 ApiDone done);
 void flight_send_cancel(Flight *call, const char *path, const cJSON *body);
 
 void flight_after(Flight *call, int64_t delay, CallStep step);

@@ -23,7 +23,7 @@ static void on_answer(void *data, Answer *answer)
         flight_finish(call, OUTCOME_SUCCEEDED);
     else if (answer->kind == ANSWER_REJECTED)
         flight_finish(call,
-                    text_equal(answer->error_code, "ABORTED") ? OUTCOME_HICCUP : OUTCOME_FAILED);
+                      text_equal(answer->error_code, "ABORTED") ? OUTCOME_HICCUP : OUTCOME_FAILED);
     else if (answer->kind == ANSWER_LOST && call->writes)
         outwait(call);
     else if (answer->kind == ANSWER_REFUSED || answer->status == 503)

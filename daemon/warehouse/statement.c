@@ -280,7 +280,7 @@ void statement_not_seen(Flight *call, bool proven)
         proven ? "does not show the statement" : "cannot tell whether the statement ran");
     g_clear_pointer(&call->outcome->error_class, g_free);
     flight_finish_with(call, proven || call->statement.cancelled ? OUTCOME_ENDED : OUTCOME_UNTRACED,
-                     message);
+                       message);
 }
 
 const Driver statement_driver = {submit, resume, cancel};

@@ -105,12 +105,12 @@ typedef struct {
 
 /* Sends the action once and follows it to its end, settling it if a reply is lost. */
 Flight *flight_start(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                 FlightEvents events);
+                     FlightEvents events);
 
 /* After a restart: sends nothing anew, but follows or settles. Of the action it has only `kind`
  * and the flags. */
 Flight *flight_resume(Warehouse *warehouse, const Action *action, const Attempt *attempt,
-                  FlightEvents events);
+                      FlightEvents events);
 
 /* Asks the workspace to stop it. `finished` still comes, once the end is settled. */
 void flight_cancel(Flight *call);

@@ -66,7 +66,9 @@ def public_names(hoist: Hoist) -> set[str]:
     """For a daemon in the state that `work` leaves."""
     names = set()
     for command in hoist.json("help")["commands"]:
-        options = re.findall(r"^  (--[a-z-]+)", hoist.ctl("help", *command["name"].split()).out, re.M)
+        options = re.findall(
+            r"^  (--[a-z-]+)", hoist.ctl("help", *command["name"].split()).out, re.M
+        )
         names |= {f"hoistctl {command['name']} {option}".strip() for option in ["", *options]}
     names |= {f"hoistd {each}" for each in re.findall(r"--[a-z-]+", hoist.hoistd("--help").out)}
     for line in (
@@ -89,7 +91,10 @@ def public_names(hoist: Hoist) -> set[str]:
 
 def dump(store: Path) -> str:
     with contextlib.closing(sqlite3.connect(store)) as db:
-        marks = [f"PRAGMA {name} = {db.execute(f'PRAGMA {name}').fetchone()[0]};" for name in ("application_id", "user_version")]
+        marks = [
+            f"PRAGMA {name} = {db.execute(f'PRAGMA {name}').fetchone()[0]};"
+            for name in ("application_id", "user_version")
+        ]
         return "\n".join([*marks, *db.iterdump(), ""])
 
 

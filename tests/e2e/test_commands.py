@@ -24,7 +24,9 @@ def test_exit_codes(warehouse, hoist):
 
 def test_selectors(warehouse, hoist):
     warehouse.seed("sales.a1", "sales.a2", "sales.b", "hr.a1", "ops.c")
-    (hoist.directory / "wave.txt").write_bytes(b"\xef\xbb\xbfOPS\r\n\r\n hive_metastore.`sales`.b\r\n")
+    (hoist.directory / "wave.txt").write_bytes(
+        b"\xef\xbb\xbfOPS\r\n\r\n hive_metastore.`sales`.b\r\n"
+    )
 
     def selected(*words):
         return {f"{r['database']}.{r['name']}" for r in hoist.json("assess", *words)["objects"]}

@@ -21,7 +21,9 @@ def test_there_is_a_release():
 def test_every_public_name_is_still_there(warehouse, hoist, release):
     record.seed(warehouse)
     record.work(hoist)
-    assert set((release / "names.txt").read_text().splitlines()) - record.public_names(hoist) == set()
+    assert (
+        set((release / "names.txt").read_text().splitlines()) - record.public_names(hoist) == set()
+    )
 
 
 @each_release

@@ -15,7 +15,9 @@ from harness.estate import (
 pytestmark = pytest.mark.spark
 
 FLAT = "(1, 'it''s ', 1.50), (2, NULL, NULL), (2, NULL, NULL), (3, 'größe', -7.25)"
-DEEP = "array(named_struct('m', map('b', array(1, NULL), 'a', array()), 's', named_struct('x', 1D)))"
+DEEP = (
+    "array(named_struct('m', map('b', array(1, NULL), 'a', array()), 's', named_struct('x', 1D)))"
+)
 
 
 def migrate(hoist, db, code=0):
@@ -48,7 +50,10 @@ def test_every_format_arrives_with_its_rows_and_metadata(warehouse, hoist):
         assert target["properties"]["upgraded_from"] == f"hive_metastore.{db}.{name}"
         assert source["properties"]["upgraded_to"] == target["name"]
         assert hoist.table(f"{db}.{name}")["target_rows"] == 4
-    assert (hoist.database(db)["upgrade_assessment"], hoist.database(db)["upgrade_status"]) == (2, 3)
+    assert (hoist.database(db)["upgrade_assessment"], hoist.database(db)["upgrade_status"]) == (
+        2,
+        3,
+    )
 
 
 def test_awkward_shapes_arrive_whole(warehouse, hoist):
@@ -123,7 +128,9 @@ def test_what_a_checksum_cannot_see_is_a_warning(warehouse, hoist):
     assert "extra" in warnings_of(hoist, f"{db}.notes")["VOID_COLUMN"]
     assert warehouse.sql(f"SELECT * FROM {warehouse.catalog}.{db}.notes") == [["1", None]]
     lost = warnings_of(hoist, f"{db}.lost")
-    assert "1 of its 2" in lost["PARTITION_FILES_MISSING"] and "api_token" in lost["PROPERTY_MASKED"]
+    assert (
+        "1 of its 2" in lost["PARTITION_FILES_MISSING"] and "api_token" in lost["PROPERTY_MASKED"]
+    )
     assert not warehouse.ledger("redacted")
 
 

@@ -20,7 +20,9 @@ def commands_in(page, heading=""):
 
 @pytest.mark.parametrize("page", ["commands", "errors"])
 def test_the_references_are_current(page):
-    fresh = subprocess.check_output([ROOT / "scripts/reference", page, BUILD / "hoistctl"], text=True)
+    fresh = subprocess.check_output(
+        [ROOT / "scripts/reference", page, BUILD / "hoistctl"], text=True
+    )
     assert (ROOT / f"docs/{page}.md").read_text() == fresh, "run `make docs`"
 
 
@@ -39,12 +41,18 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
-            assert target.exists() and (not anchor or anchor in anchors(target)), (page, path, anchor)
+            assert target.exists() and (not anchor or anchor in anchors(target)), (
+                page,
+                path,
+                anchor,
+            )
 
 
 def test_every_command_shown_has_those_options(hoist):
     for page in PAGES:
-        for line in re.findall(r"(?:^|`|\$ )hoistctl (?!help)([a-z][^`#|>\n]*)", page.read_text(), re.M):
+        for line in re.findall(
+            r"(?:^|`|\$ )hoistctl (?!help)([a-z][^`#|>\n]*)", page.read_text(), re.M
+        ):
             words = line.split()
             name = words[:2] if words[0] in ("mapping", "set") else words[:1]
             usage = hoist.ctl("help", *name).out

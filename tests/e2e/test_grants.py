@@ -150,7 +150,9 @@ def test_a_schema_that_holds_something_else_keeps_no_grant(shop, hoist):
 
 
 def test_refresh_withdraws_only_what_hoist_granted(shop, hoist):
-    shop.sql("GRANT USAGE ON CATALOG hive_metastore TO old", "GRANT USE CATALOG ON CATALOG main TO old")
+    shop.sql(
+        "GRANT USAGE ON CATALOG hive_metastore TO old", "GRANT USE CATALOG ON CATALOG main TO old"
+    )
     hoist.start().ctl("enqueue", "shop", "--wait")
     mark = shop.mark()
     hoist.ctl("refresh", "shop", "--wait")
@@ -189,7 +191,9 @@ def test_a_view_lends_no_rights_that_it_did_not_lend_in_hive(warehouse, hoist):
 
 
 def test_plan_shows_who_gains_and_loses_and_writes_nothing(shop, hoist):
-    shop.sql("GRANT MODIFY ON TABLE shop.items TO staff", "GRANT SELECT ON TABLE shop.items TO users")
+    shop.sql(
+        "GRANT MODIFY ON TABLE shop.items TO staff", "GRANT SELECT ON TABLE shop.items TO users"
+    )
     shown = hoist.start().ctl("plan", "shop.items", "--grants").out
     for word in ("staff", "USE SCHEMA", "cutover", "users", "lost"):
         assert word in shown

@@ -44,7 +44,9 @@ def test_plan_groups_overlapping_locations(warehouse, hoist):
 
 
 def test_a_streamed_delta_table_is_left_unmarked_or_unsynced(warehouse, hoist):
-    warehouse.seed("sales.inside", {"name": "sales.outside", "location": "s3://lake/o"}, format="delta")
+    warehouse.seed(
+        "sales.inside", {"name": "sales.outside", "location": "s3://lake/o"}, format="delta"
+    )
     for name in ("inside", "outside"):
         warehouse.alter(f"hive_metastore.sales.{name}", commit="STREAMING UPDATE")
     hoist.start().ctl("enqueue", "sales", "--wait", code=1)

@@ -158,7 +158,9 @@ def test_every_assessment_and_status_of_a_database(warehouse, hoist):
     warehouse.sql("CREATE DATABASE vacant", "CREATE VIEW copied.v AS SELECT * FROM copied.a")
     warehouse.alter("hive_metastore.broken.a", read_error=BROKEN)
     hoist.start().ctl("assess", "--all")
-    hoist.ctl("enqueue", "copied", "mixed", "broken", "inplace", "byhand", "vacant", "--wait", code=1)
+    hoist.ctl(
+        "enqueue", "copied", "mixed", "broken", "inplace", "byhand", "vacant", "--wait", code=1
+    )
     rows = hoist.query("SELECT * FROM databases WHERE database NOT IN ('default', 'broken')")
     assert {r["database"]: (r["upgrade_assessment"], r["upgrade_status"]) for r in rows} == {
         "byhand": (0, 0),
@@ -196,17 +198,24 @@ def test_odd_names_are_quoted_and_one_bad_database_stops_no_other(warehouse, hoi
     warehouse.seed("north-east.a", "select.order", "2024.1e5", "locked.a")
     warehouse.switch(hive_any_names=True)
     warehouse.fail("SHOW TABLES IN .*locked", "[INSUFFICIENT_PERMISSIONS] No. SQLSTATE: 42501")
-    assert "locked: PERMISSION_DENIED" in hoist.start().ctl("enqueue", "--all", "--wait", code=1).out
+    assert (
+        "locked: PERMISSION_DENIED" in hoist.start().ctl("enqueue", "--all", "--wait", code=1).out
+    )
     assert hoist.states() == dict.fromkeys(["2024.1e5", "north-east.a", "select.order"], "done")
     assert hoist.database("locked")["upgrade_status"] == 1
 
 
 def test_column_case_is_kept_and_the_default_catalog_is_never_used(warehouse, hoist):
     warehouse.seed("shop.items", rows=3, columns="OrderId INT, NetEUR DOUBLE")
-    warehouse.sql("CREATE CATALOG uc", "CREATE SCHEMA main.shop", "CREATE TABLE main.shop.items (x INT)")
+    warehouse.sql(
+        "CREATE CATALOG uc", "CREATE SCHEMA main.shop", "CREATE TABLE main.shop.items (x INT)"
+    )
     hoist.set_mapping("<Root>,UC")
     hoist.start().ctl("enqueue", "SHOP.Items", "--wait")
-    assert list(warehouse.records("SELECT * FROM uc.shop.items LIMIT 1")[0]) == ["OrderId", "NetEUR"]
+    assert list(warehouse.records("SELECT * FROM uc.shop.items LIMIT 1")[0]) == [
+        "OrderId",
+        "NetEUR",
+    ]
     assert warehouse.table("uc.shop.items")["rows"] == 3
     assert warehouse.table("main.shop.items")["version"] == 0
 
@@ -225,7 +234,10 @@ def test_markers_of_earlier_runs(warehouse, hoist):
     )
     warehouse.fault("error_before", pattern="`old`.`a`", status=503, retry_after=0)
     hoist.start().ctl("enqueue", "sales", "--wait", code=1)
-    assert (hoist.table("sales.a")["state"], hoist.table("sales.a")["target"]) == ("adopted", "main.old.a")
+    assert (hoist.table("sales.a")["state"], hoist.table("sales.a")["target"]) == (
+        "adopted",
+        "main.old.a",
+    )
     assert "STALE_MARKER" in warnings_of(hoist, "sales.b")
     assert outcome_of(hoist, "sales.c") == ("failed", "TARGET_EXISTS")
     assert outcome_of(hoist, "sales.e") == ("manual", "MANUAL")

@@ -36,7 +36,9 @@ def test_an_unchanged_estate_costs_no_write_and_no_scan(warehouse, hoist, estate
 
 @pytest.mark.parametrize("keeps", [True, False])
 def test_a_changed_source_is_copied_in_place_with_its_metadata(warehouse, hoist, copied, keeps):
-    warehouse.switch(replace_keeps_grants=keeps, replace_keeps_id=keeps, reclone_keeps_metadata=keeps)
+    warehouse.switch(
+        replace_keeps_grants=keeps, replace_keeps_id=keeps, reclone_keeps_metadata=keeps
+    )
     warehouse.sql("GRANT USAGE, SELECT ON DATABASE sales TO staff")
     for rows in (11, 12):
         warehouse.sql(f"INSERT INTO sales.orders {ROW}")
@@ -73,7 +75,7 @@ def test_rows_that_others_wrote_are_never_destroyed(warehouse, hoist, copied, co
 @pytest.mark.parametrize("command", [["refresh", "--discard-target-writes"], ["revert", "--yes"]])
 def test_a_table_that_took_the_targets_name_is_not_touched(warehouse, hoist, copied, command):
     warehouse.sql(f"DROP TABLE {TARGET}", f"CREATE TABLE {TARGET} (theirs INT)")
-    warehouse.sql(f"ALTER TABLE {TARGET} SET TBLPROPERTIES ('their' = 'own')" )
+    warehouse.sql(f"ALTER TABLE {TARGET} SET TBLPROPERTIES ('their' = 'own')")
     mark = warehouse.mark()
     assert "NOT_OWN" in hoist.ctl(*command, "sales", "--wait", code=1).out
     assert not warehouse.writes(after=mark)

@@ -27,5 +27,7 @@ def test_it_reports_the_assumptions_and_leaves_nothing_behind(warehouse, hoist):
     assert done.returncode == 0, done.stdout + done.stderr
     assert "NO  _metadata lists" in done.stdout and "yes A rename keeps" in done.stdout
     assert "\n  ?" not in done.stdout
-    assert [warehouse.sql(f"SHOW SCHEMAS IN {each}") for each in ("main", "hive_metastore")] == before
+    assert [
+        warehouse.sql(f"SHOW SCHEMAS IN {each}") for each in ("main", "hive_metastore")
+    ] == before
     assert all("hoist_test_" in each.text for each in warehouse.writes())

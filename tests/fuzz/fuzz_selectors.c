@@ -1,4 +1,5 @@
-/* Whatever hoistctl reads from a list, the daemon accepts; and cleaning it again changes nothing. */
+/* Whatever hoistctl reads from a list, the daemon accepts; and cleaning it again changes nothing.
+ */
 #include <stdint.h>
 
 #include "common/selector.h"

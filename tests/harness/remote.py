@@ -53,7 +53,9 @@ class RemoteWarehouse(Warehouse):
         rows = ", ".join(f"({n}, 's{n}')" for n in range(each.get("rows", 10)))
         for table in tables:
             name = f"hive_metastore.{table}"
-            self.sql(f"CREATE TABLE {name} (id INT, s STRING) USING {each.get('format', 'parquet')}")
+            self.sql(
+                f"CREATE TABLE {name} (id INT, s STRING) USING {each.get('format', 'parquet')}"
+            )
             if rows:
                 self.sql(f"INSERT INTO {name} VALUES {rows}")
 
@@ -61,14 +63,19 @@ class RemoteWarehouse(Warehouse):
         api = self.client.statement_execution
         session = {"catalog": "hive_metastore"} | session
         reply = api.execute_statement(sql, self.warehouse_id, wait_timeout="50s", **session)
-        while reply.status and reply.status.state in (StatementState.PENDING, StatementState.RUNNING):
+        while reply.status and reply.status.state in (
+            StatementState.PENDING,
+            StatementState.RUNNING,
+        ):
             time.sleep(1)
             reply = api.get_statement(str(reply.statement_id))
         found = reply.as_dict()
         if found["status"]["state"] != "SUCCEEDED":
             message = found["status"].get("error", {}).get("message", found["status"]["state"])
             named = re.search(r"\[([A-Z_.]+)\]", message)
-            raise SqlFailed(named[1] if named else "", found["status"].get("sql_state", ""), message)
+            raise SqlFailed(
+                named[1] if named else "", found["status"].get("sql_state", ""), message
+            )
         columns = found.get("manifest", {}).get("schema", {}).get("columns", [])
         rows = found.get("result", {}).get("data_array", [])
         return {"columns": [column["name"] for column in columns], "rows": rows}

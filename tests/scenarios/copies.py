@@ -31,7 +31,11 @@ def failure_and_retry(trial):
     warehouse = trial.warehouse
     warehouse.seed("sales.good", "sales.taken", "sales.unreadable")
     warehouse.sql("CREATE SCHEMA main.sales", "CREATE TABLE main.sales.taken (theirs INT)")
-    error = {"class": "FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "sqlstate": "KD001", "message": "A bad footer."}
+    error = {
+        "class": "FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER",
+        "sqlstate": "KD001",
+        "message": "A bad footer.",
+    }
     warehouse.alter("hive_metastore.sales.unreadable", read_error=error)
     trial.ctl("enqueue", "sales", "--wait", code=1)
     trial.expect(

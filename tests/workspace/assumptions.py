@@ -57,22 +57,32 @@ def copy(warehouse: RemoteWarehouse) -> str:
     return target
 
 
-@assumption("A Hive view can read a Unity Catalog table", "Hoist makes no such view; nor should you")
+@assumption(
+    "A Hive view can read a Unity Catalog table", "Hoist makes no such view; nor should you"
+)
 def hive_view_reads_unity(warehouse: RemoteWarehouse) -> bool:
     view, target = f"hive_metastore.{warehouse.db}.v", copy(warehouse)
-    return works(warehouse, f"CREATE VIEW {view} AS SELECT id FROM {target}", f"SELECT * FROM {view}")
+    return works(
+        warehouse, f"CREATE VIEW {view} AS SELECT id FROM {target}", f"SELECT * FROM {view}"
+    )
 
 
-@assumption("A rename keeps a table's id and grants", "Hoist cannot tell that a published copy is its own")
+@assumption(
+    "A rename keeps a table's id and grants", "Hoist cannot tell that a published copy is its own"
+)
 def rename_keeps_identity(warehouse: RemoteWarehouse) -> bool:
     table = copy(warehouse)
     before = warehouse.records(f"DESCRIBE DETAIL {table}")[0]["id"]
-    warehouse.sql(f"GRANT SELECT ON TABLE {table} TO {EVERYONE}", f"ALTER TABLE {table} RENAME TO {table}2")
+    warehouse.sql(
+        f"GRANT SELECT ON TABLE {table} TO {EVERYONE}", f"ALTER TABLE {table} RENAME TO {table}2"
+    )
     same = warehouse.records(f"DESCRIBE DETAIL {table}2")[0]["id"] == before
     return same and has_grant(warehouse, f"{table}2", EVERYONE, "SELECT")
 
 
-@assumption("Owners and admins pass DENY MODIFY", "the lock of a cutover stops Hoist's own markers too")
+@assumption(
+    "Owners and admins pass DENY MODIFY", "the lock of a cutover stops Hoist's own markers too"
+)
 def owners_pass_deny(warehouse: RemoteWarehouse) -> bool:
     table = source(warehouse)
     warehouse.sql(f"DENY MODIFY ON TABLE {table} TO `users`")
@@ -81,7 +91,9 @@ def owners_pass_deny(warehouse: RemoteWarehouse) -> bool:
     return passes
 
 
-@assumption("Revoking a DENY erases the GRANT beside it", "no harm: a rollback restores the recorded grants")
+@assumption(
+    "Revoking a DENY erases the GRANT beside it", "no harm: a rollback restores the recorded grants"
+)
 def revoke_erases_grant(warehouse: RemoteWarehouse) -> bool:
     table = source(warehouse)
     for verb, joint in (("GRANT", "TO"), ("DENY", "TO"), ("REVOKE", "FROM")):
@@ -89,16 +101,25 @@ def revoke_erases_grant(warehouse: RemoteWarehouse) -> bool:
     return not has_grant(warehouse, table, "users", "MODIFY")
 
 
-@assumption("_metadata lists a Hive table's files", "refresh and cutover scan such tables to see a change")
+@assumption(
+    "_metadata lists a Hive table's files", "refresh and cutover scan such tables to see a change"
+)
 def metadata_lists_files(warehouse: RemoteWarehouse) -> bool:
     table = source(warehouse)
-    return works(warehouse, f"SELECT count(*) FROM (SELECT DISTINCT _metadata.file_path FROM {table})")
+    return works(
+        warehouse, f"SELECT count(*) FROM (SELECT DISTINCT _metadata.file_path FROM {table})"
+    )
 
 
-@assumption("Query tags come back in the history within 2 minutes", "a lost reply can end in OUTCOME_UNKNOWN")
+@assumption(
+    "Query tags come back in the history within 2 minutes",
+    "a lost reply can end in OUTCOME_UNKNOWN",
+)
 def history_shows_tags(warehouse: RemoteWarehouse) -> bool:
     client, tags = warehouse.client, [QueryTag("hoist_probe", "1")]
-    reply = client.statement_execution.execute_statement("SELECT 1", warehouse.warehouse_id, query_tags=tags)
+    reply = client.statement_execution.execute_statement(
+        "SELECT 1", warehouse.warehouse_id, query_tags=tags
+    )
     wanted = QueryFilter(statement_ids=[str(reply.statement_id)])
     for _ in range(HISTORY_SECONDS // 2):
         if rows := client.query_history.list(filter_by=wanted).res:
@@ -118,12 +139,17 @@ def clone_again(warehouse: RemoteWarehouse) -> tuple[str, dict[str, str | None]]
     return target, warehouse.records(f"CREATE OR REPLACE TABLE {target} DEEP CLONE {table}")[0]
 
 
-@assumption("A second clone is incremental after a rename", "a changed Delta table is copied whole in its freeze")
+@assumption(
+    "A second clone is incremental after a rename",
+    "a changed Delta table is copied whole in its freeze",
+)
 def reclone_is_incremental(warehouse: RemoteWarehouse) -> bool:
     return clone_again(warehouse)[1]["num_copied_files"] == "0"
 
 
-@assumption("A second clone keeps the target's grants", "readers lose access until Hoist has granted again")
+@assumption(
+    "A second clone keeps the target's grants", "readers lose access until Hoist has granted again"
+)
 def reclone_keeps_grants(warehouse: RemoteWarehouse) -> bool:
     return has_grant(warehouse, clone_again(warehouse)[0], EVERYONE, "SELECT")
 

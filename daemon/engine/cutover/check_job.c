@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "daemon/engine/cutover/cutover.h"
-#include "daemon/engine/grant_rules.h"
+#include "daemon/engine/steps/grant_rules.h"
 #include "daemon/plan/jobs.h"
 #include "daemon/store/objects.h"
 

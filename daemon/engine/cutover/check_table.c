@@ -1,9 +1,9 @@
 /* The `check` phase for one table: who uses it, and what speaks against moving it now. */
 #include "common/units.h"
 #include "daemon/engine/cutover/cutover.h"
-#include "daemon/engine/grant_rules.h"
-#include "daemon/engine/steps_grants.h"
-#include "daemon/engine/steps_uses.h"
+#include "daemon/engine/steps/grant_rules.h"
+#include "daemon/engine/steps/grants.h"
+#include "daemon/engine/steps/uses.h"
 #include "daemon/engine/view.h"
 #include "daemon/plan/uses.h"
 

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "daemon/engine/operation.h"
-#include "daemon/engine/steps.h"
+#include "daemon/engine/steps/steps.h"
 #include "daemon/store/cutovers.h"
 
 extern const Flow flow_cutover, flow_cutover_forward, flow_cutover_recall, flow_cutover_undo;

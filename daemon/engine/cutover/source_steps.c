@@ -3,7 +3,7 @@
 #include "daemon/dialect/describe.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/cutover/cutover.h"
-#include "daemon/engine/grant_rules.h"
+#include "daemon/engine/steps/grant_rules.h"
 #include "daemon/plan/fence.h"
 #include "daemon/plan/markers.h"
 

@@ -2,8 +2,8 @@
 #include "daemon/dialect/history.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/cutover/cutover.h"
-#include "daemon/engine/grant_rules.h"
-#include "daemon/engine/steps_grants.h"
+#include "daemon/engine/steps/grant_rules.h"
+#include "daemon/engine/steps/grants.h"
 
 static const Step step_given;
 

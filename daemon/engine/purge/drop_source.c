@@ -3,7 +3,7 @@
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/cutover/cutover.h"
 #include "daemon/engine/purge/purge.h"
-#include "daemon/engine/steps_sync.h"
+#include "daemon/engine/steps/sync.h"
 #include "daemon/store/estate.h"
 
 static cJSON *findings_of(Task *task)

@@ -26,7 +26,9 @@ def execute(sdk, warehouse):
 
     def submit(statement, **fields):
         fields = {"wait_timeout": "50s"} | fields
-        return sdk.statement_execution.execute_statement(statement, warehouse.warehouse_id, **fields)
+        return sdk.statement_execution.execute_statement(
+            statement, warehouse.warehouse_id, **fields
+        )
 
     return submit
 

@@ -134,7 +134,8 @@ def test_a_cluster_makes_a_managed_table_external(warehouse, hive, unity, run_py
     warehouse.seed(f"{name}.t", rows=2)
     sync = f"SYNC TABLE {unity}.t FROM {name}.t"
     assert warehouse.records(sync)[0]["status_code"] == "NOT_EXTERNAL"
-    assert run_python(f"""
+    assert (
+        run_python(f"""
 state = spark._jsparkSession.sessionState()
 name = state.sqlParser().parseTableIdentifier("{name}.t")
 table = state.catalog().getTableMetadata(name)
@@ -142,7 +143,9 @@ values = [getattr(table, f"copy$default${{n + 1}}")() for n in range(table.produ
 values[1] = spark._jvm.org.apache.spark.sql.catalyst.catalog.CatalogTableType.EXTERNAL()
 state.catalog().alterTable(table.copy(*values))
 dbutils.notebook.exit(state.catalog().getTableMetadata(name).tableType().name())
-""") == "EXTERNAL"
+""")
+        == "EXTERNAL"
+    )
     assert warehouse.records(sync)[0]["status_code"] == "SUCCESS"
     warehouse.sql(f"DROP TABLE {name}.t")
     assert warehouse.value(f"SELECT count(*) FROM {unity}.t") == "2"

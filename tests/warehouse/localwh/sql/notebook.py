@@ -48,12 +48,19 @@ class Spark:
         return getattr(self._session, name)
 
 
-def run_python(code: str, variables: dict[str, Any], spark: Spark, mounts: Mapping[str, str]) -> Result:
+def run_python(
+    code: str, variables: dict[str, Any], spark: Spark, mounts: Mapping[str, str]
+) -> Result:
     output = io.StringIO()
-    listed = [SimpleNamespace(mountPoint=point.removeprefix("dbfs:"), source=source) for point, source in mounts.items()]
+    listed = [
+        SimpleNamespace(mountPoint=point.removeprefix("dbfs:"), source=source)
+        for point, source in mounts.items()
+    ]
     variables.update(
         spark=spark,
-        dbutils=SimpleNamespace(notebook=SimpleNamespace(exit=_exit), fs=SimpleNamespace(mounts=lambda: listed)),
+        dbutils=SimpleNamespace(
+            notebook=SimpleNamespace(exit=_exit), fs=SimpleNamespace(mounts=lambda: listed)
+        ),
         print=functools.partial(print, file=output),
     )
     try:

@@ -1,0 +1,83 @@
+/* Recording a table or view that was migrated by hand. It writes nothing. */
+#include <string.h>
+
+#include "daemon/dialect/sql.h"
+#include "daemon/engine/operation.h"
+#include "daemon/engine/steps/steps.h"
+#include "daemon/store/objects.h"
+
+static bool target_of(const cJSON *options, TableName *target)
+{
+    return table_name_parse(json_text(options, "target"), target) &&
+           !text_equal(target->catalog, HIVE_CATALOG);
+}
+
+static Verdict plan_find(Task *task, Action *action)
+{
+    g_auto(TableName) target = {0};
+    target_of(json_get(task->vars, "options"), &target);
+    return run_sql(action, sql_format("DESCRIBE TABLE %T", &target));
+}
+
+static const Step step_find = {"find_adopted", EFFECT_READ, plan_find};
+
+static Verdict plan_adopt(Task *task, Action *action)
+{
+    g_auto(TableName) target = {0};
+    target_of(json_get(task->vars, "options"), &target);
+    object_adopt(task->object, &target);
+    return NEXT;
+}
+
+static const Step step_adopt = {"adopt", EFFECT_NONE, plan_adopt};
+
+static Result finish(Task *task, const Failure *failure)
+{
+    return failure ? RESULT_FAILED : RESULT_OK;
+}
+
+/* A source that cannot be read is just what gets migrated by hand. */
+static Verdict rescue(Task *task)
+{
+    Code code = code_parse(task->row.failure.code);
+    if (task->step == &step_find || code == CODE_CANCELLED || code == CODE_SOURCE_MISSING)
+        return FAIL;
+    task_forgive(task);
+    return GOTO(&step_adopt);
+}
+
+const Flow flow_adopt = {"adopt", STEPS(&step_find, STEPS_FACTS, &step_adopt, &step_classify),
+                         rescue, finish};
+
+static bool validate(Engine *engine, const cJSON *args, GError **error)
+{
+    g_auto(TableName) target = {0};
+    const cJSON *select = json_get(args, "select");
+    const char *name = cJSON_GetStringValue(cJSON_GetArrayItem(select, 0));
+    if (cJSON_GetArraySize(select) != 1 || !name || !strchr(name, '.') || strpbrk(name, "*?"))
+        return error_set(error, CODE_USAGE, "adopt takes one table or view, as db.table");
+    return target_of(args, &target) ||
+           error_set(error, CODE_USAGE,
+                     "the target must be catalog.schema.table, in Unity Catalog");
+}
+
+static Result admit(Engine *engine, Request *request, Object *object, GError **error)
+{
+    Object wanted = {.id = object->id};
+    g_auto(TableName) target = {0};
+    target_of(request->options, &target);
+    wanted.target = target;
+    g_autofree char *rival = store_target_rival(engine_store(engine), &wanted);
+    if (rival)
+        error_set(error, CODE_TARGET_COLLISION, "that is the target of %s", rival);
+    else if (object->cutover)
+        error_set(error, CODE_CUT_OVER, "it is in a cutover, or has been cut over");
+    else if (object->proof.published)
+        error_set(error, CODE_BUSY, "Hoist has migrated it already; revert that first");
+    else
+        return operation_start(engine, request, object, &flow_adopt, RANK_LOOK, error);
+    return RESULT_FAILED;
+}
+
+const Operation operation_adopt = {"adopt", .discovers = true, .validate = validate,
+                                   .admit = admit};

@@ -1,0 +1,86 @@
+/* `assess`, `plan`, `refresh`, `verify` and `cancel`. */
+#include "daemon/engine/operation.h"
+#include "daemon/engine/steps/steps.h"
+#include "daemon/engine/targets.h"
+
+static Result admit_assess(Engine *engine, Request *request, Object *object, GError **error)
+{
+    if (object_is_migrated(object) || object->proof.published ||
+        (object->strategy && !object_is_free(engine, object, NULL)))
+        return RESULT_OK;
+    g_autofree char *skip = object_skip_reason(engine, object);
+    if (skip) {
+        error_set(error, CODE_SKIPPED, "%s", skip);
+        return RESULT_PASSED_OVER;
+    }
+    json_set_flag(request->options, "peek", text_equal(request->command, "plan"));
+    json_unset(request->options, "any_size"); /* a preview's, and not the object's */
+    return operation_start(engine, request, object, &flow_assess, RANK_LOOK, error);
+}
+
+const Operation operation_assess = {"assess", .discovers = true, .looks = true,
+                                    .admit = admit_assess};
+const Operation operation_plan = {"plan", .discovers = true, .looks = true, .admit = admit_assess};
+
+static Result pass_over(GError **error, Code code, const char *why)
+{
+    error_set(error, code, "%s", why);
+    return RESULT_PASSED_OVER;
+}
+
+static Result admit_refresh(Engine *engine, Request *request, Object *object, GError **error)
+{
+    if (object->state == STATE_SKIPPED)
+        return RESULT_PASSED_OVER;
+    if (object->cutover == CUTOVER_COMMITTED || object->cutover == CUTOVER_PURGED)
+        return pass_over(error, CODE_CUT_OVER, "it is cut over, so its target is the table in use");
+    if (object->state == STATE_ADOPTED)
+        return pass_over(error, CODE_NOT_OWN, "its target was adopted, and is never replaced");
+    if (!object_is_free(engine, object, error))
+        return RESULT_FAILED;
+    if (!object->proof.published)
+        return pass_over(error, CODE_NOT_MIGRATED,
+                         object->strategy ? "it has not been migrated" : "it is new");
+    return operation_start(engine, request, object, &flow_refresh, RANK_WORK, error);
+}
+
+const Operation operation_refresh = {"refresh", .discovers = true, .admit = admit_refresh};
+
+static Result admit_verify(Engine *engine, Request *request, Object *object, GError **error)
+{
+    if (object->state == STATE_SKIPPED || object->state == STATE_TOO_LARGE)
+        return RESULT_PASSED_OVER;
+    if (object->cutover == CUTOVER_PURGED)
+        return pass_over(error, CODE_SOURCE_MISSING, "its source has been purged");
+    if (!object_is_free(engine, object, error))
+        return RESULT_FAILED;
+    if (object_is_migrated(object) || object->proof.published)
+        return operation_start(engine, request, object, &flow_verify, RANK_WORK, error);
+    error_set(error, CODE_NOT_MIGRATED, "it has no target to compare");
+    return RESULT_FAILED;
+}
+
+const Operation operation_verify = {"verify", .looks = true, .admit = admit_verify};
+
+static Result admit_cancel(Engine *engine, Request *request, Object *object, GError **error)
+{
+    int64_t task = store_task_of(engine_store(engine), object->id);
+    if (object->cutover == CUTOVER_RUNNING || object->cutover == CUTOVER_HELD) {
+        error_set(error, CODE_BUSY, "it is in a cutover, which `hoistctl rollback` stops");
+        return RESULT_FAILED;
+    }
+    if (task >= 0) {
+        task_cancel(engine, task);
+        return RESULT_PENDING;
+    }
+    if (object->state != STATE_WAITING) {
+        store_request_deselect(engine_store(engine), request->id, object->id);
+        return RESULT_SELECTED;
+    }
+    object_set_state(object, STATE_ASSESSED);
+    object_clear_error(object);
+    object->enqueued = false;
+    return RESULT_OK;
+}
+
+const Operation operation_cancel = {"cancel", .stops = true, .admit = admit_cancel};

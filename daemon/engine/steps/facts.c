@@ -1,0 +1,155 @@
+/* Reading what the metastore says of a source. */
+#include "daemon/dialect/checksum.h"
+#include "daemon/dialect/describe.h"
+#include "daemon/dialect/sql.h"
+#include "daemon/engine/steps/steps.h"
+#include "daemon/plan/markers.h"
+#include "daemon/plan/strategy.h"
+
+#include "common/units.h"
+
+static bool is_view(const Facts *facts)
+{
+    return text_same(facts->type, "VIEW");
+}
+
+Verdict source_read_failed(Task *task, const Outcome *outcome)
+{
+    Facts *facts = &task->object->facts;
+    Code code = outcome_code(outcome);
+    if (code == CODE_SERDE_MISSING && !facts->on_cluster &&
+        warehouse_cluster_id(engine_warehouse(task->engine))) {
+        facts->on_cluster = true;
+        return AGAIN;
+    }
+    if (code != CODE_NOT_FOUND)
+        return task_fail_outcome(task, outcome);
+    g_autofree char *name = table_name_text(&task->object->source);
+    return task_fail(task, CODE_SOURCE_MISSING, "%s is not in the metastore", name);
+}
+
+static Verdict plan_describe(Task *task, Action *action)
+{
+    TableName source = object_source(task->object);
+    if (!warehouse_cluster_id(engine_warehouse(task->engine)))
+        task->object->facts.on_cluster = false;
+    return run_about_source(task, action, sql_format("DESCRIBE TABLE EXTENDED %T", &source));
+}
+
+static Verdict absorb_describe(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return source_read_failed(task, outcome);
+    Facts *facts = &task->object->facts;
+    bool on_cluster = facts->on_cluster;
+    record_reset(facts_fields, facts);
+    describe_parse(outcome->rows, facts);
+    facts->on_cluster = on_cluster;
+    facts->read_at = clock_wall();
+    task->object->size_bytes = describe_size(facts);
+    if (is_view(facts))
+        return NEXT;
+    if (!facts_have_files(facts)) /* a JDBC source's options may hold a password */
+        json_unset(facts->details, "Storage Properties");
+    else if (!facts->columns->child)
+        return task_fail(task, CODE_SOURCE_BROKEN,
+                         "the table shows no columns, so its schema cannot be read; it is at %s "
+                         "and has the properties %s",
+                         facts->location, json_text(facts->details, "Table Properties") ?: "[]");
+    return NEXT;
+}
+
+const Step step_describe = {"describe", EFFECT_READ, plan_describe, absorb_describe, true};
+
+static Verdict plan_types(Task *task, Action *action)
+{
+    TableName source = object_source(task->object);
+    char *sql = describe_types_sql(&source, &task->object->facts);
+    return sql ? run_about_source(task, action, sql) : NEXT;
+}
+
+static Verdict absorb_types(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return source_read_failed(task, outcome);
+    describe_parse_types(outcome->rows, &task->object->facts);
+    return NEXT;
+}
+
+const Step step_types = {"read_types", EFFECT_READ, plan_types, absorb_types, true};
+
+static Verdict plan_properties(Task *task, Action *action)
+{
+    TableName source = object_source(task->object);
+    if (!object_is_delta(task->object) && !describe_shows_no_properties(&task->object->facts))
+        return run_about_source(task, action, sql_format("SHOW TBLPROPERTIES %T", &source));
+    json_unset(task->object->facts.details, "Table Properties");
+    return NEXT;
+}
+
+static Verdict absorb_properties(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return source_read_failed(task, outcome);
+    Facts *facts = &task->object->facts;
+    g_autoptr(cJSON) properties = properties_parse(outcome->rows);
+    const cJSON *property;
+    cJSON_ArrayForEach (property, properties)
+        if (is_view(facts) || facts_have_files(facts) ||
+            text_any(property->string, text_equal,
+                     TEXT_LIST(PROPERTY_UCX_SKIP, PROPERTY_UPGRADED_TO)))
+            cJSON_AddStringToObject(facts->properties, property->string, property->valuestring);
+    json_unset(facts->details, "Table Properties");
+    return NEXT;
+}
+
+const Step step_properties = {"read_properties", EFFECT_READ, plan_properties, absorb_properties,
+                              true};
+
+static Verdict plan_detail(Task *task, Action *action)
+{
+    TableName source = object_source(task->object);
+    if (!object_is_delta(task->object))
+        return NEXT;
+    return run_about_source(task, action, sql_format("DESCRIBE DETAIL %T", &source));
+}
+
+static Verdict absorb_detail(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return source_read_failed(task, outcome);
+    task->object->size_bytes = detail_parse(outcome->rows, &task->object->facts);
+    return NEXT;
+}
+
+const Step step_detail = {"read_detail", EFFECT_READ, plan_detail, absorb_detail, true};
+
+char *listing_digest(const Rows *rows)
+{
+    return g_strjoin(":", rows_cell(rows, 0, 0) ?: "", rows_cell(rows, 0, 2) ?: "", NULL);
+}
+
+static Verdict plan_listing(Task *task, Action *action)
+{
+    const Facts *facts = &task->object->facts;
+    TableName source = object_source(task->object);
+    if (is_view(facts) || !facts_have_files(facts) || markers_say_skip(facts->properties) ||
+        text_any(facts->provider, text_equal, TEXT_LIST("delta", "hive")))
+        return NEXT;
+    return run_about_source(task, action, listing_sql(&source, facts->location));
+}
+
+static Verdict absorb_listing(Task *task, const Outcome *outcome)
+{
+    Facts *facts = &task->object->facts;
+    if (outcome->status != OUTCOME_SUCCEEDED) /* not every table has `_metadata` */
+        return outcome_code(outcome) == CODE_STATEMENT_FAILED ? NEXT
+                                                              : source_read_failed(task, outcome);
+    facts->files = text_to_int(rows_cell(outcome->rows, 0, 0), 0);
+    facts->folders = text_to_int(rows_cell(outcome->rows, 0, 3), 0);
+    task->object->size_bytes = text_to_int(rows_cell(outcome->rows, 0, 1), 0);
+    text_take(&facts->listing, listing_digest(outcome->rows));
+    return NEXT;
+}
+
+const Step step_listing = {"list_files", EFFECT_SCAN, plan_listing, absorb_listing, true};

@@ -1,0 +1,151 @@
+/* Making room for a target: its catalog, its schema, and a look at its name. */
+#include "common/units.h"
+#include "daemon/dialect/describe.h"
+#include "daemon/dialect/sql.h"
+#include "daemon/engine/steps/steps.h"
+#include "daemon/plan/markers.h"
+#include "daemon/store/containers.h"
+#include "daemon/store/granted.h"
+
+/* A task for an empty database has no object, and names its schema in `vars`. */
+static TableName place_of(const Task *task)
+{
+    if (task->object)
+        return task->object->target;
+    return (TableName){(char *)json_text(task->vars, "catalog"),
+                       (char *)json_text(task->vars, "schema")};
+}
+
+static Container schema_state(const Task *task)
+{
+    TableName place = place_of(task);
+    return store_container(task->store, place.catalog, place.schema);
+}
+
+static Verdict plan_begin(Task *task, Action *action)
+{
+    Object *object = task->object;
+    if (clock_wall() - object->facts.read_at > HOUR)
+        return SWITCH(&flow_migrate, NULL);
+    g_autofree char *keeper = store_schema_keeper(task->store, object);
+    if (keeper)
+        return task_fail(task, CODE_SCHEMA_SHARED,
+                         "the grants of %s stand on the schema %s.%s, and would reach this too",
+                         keeper, object->target.catalog, object->target.schema);
+    object_set_state(object, STATE_RUNNING);
+    object->attempts++;
+    return NEXT;
+}
+
+const Step step_begin = {"begin", EFFECT_NONE, plan_begin};
+
+static Verdict plan_create_catalog(Task *task, Action *action)
+{
+    const char *catalog = place_of(task).catalog;
+    if (!task_option(task, "create_catalogs") ||
+        store_container(task->store, catalog, NULL) != CONTAINER_UNKNOWN)
+        return NEXT;
+    const char *location = json_text(
+        task->object ? task->object->options : json_get(task->vars, "options"), "location");
+    GString *sql = g_string_new(NULL);
+    sql_append(sql, "CREATE CATALOG IF NOT EXISTS %N", catalog);
+    if (location)
+        sql_append(sql, " MANAGED LOCATION %L", location);
+    return run_sql(action, g_string_free(sql, false));
+}
+
+/* IF NOT EXISTS can still lose a race with another table's statement. */
+static bool is_made(const Outcome *outcome)
+{
+    return outcome->status == OUTCOME_SUCCEEDED ||
+           text_mentions(outcome->error_class, "ALREADY_EXISTS");
+}
+
+static Verdict absorb_create_catalog(Task *task, const Outcome *outcome)
+{
+    if (is_made(outcome)) {
+        store_container_set(task->store, place_of(task).catalog, NULL, CONTAINER_FOUND);
+        return NEXT;
+    }
+    task_fail_outcome(task, outcome);
+    if (text_mentions(outcome->message, "storage root"))
+        text_set(&task->row.failure.hint, "Enqueue it with --create-catalogs --location URL.");
+    return FAIL;
+}
+
+const Step step_create_catalog = {"create_catalog", EFFECT_REPEATABLE, plan_create_catalog,
+                                  absorb_create_catalog, true};
+
+/* Asked first, since CREATE SCHEMA needs a right that a schema made by others does not. */
+static Verdict plan_find_schema(Task *task, Action *action)
+{
+    TableName place = place_of(task);
+    if (schema_state(task) != CONTAINER_UNKNOWN)
+        return NEXT;
+    return run_sql(action, sql_format("DESCRIBE SCHEMA %S", &place));
+}
+
+static Verdict absorb_find_schema(Task *task, const Outcome *outcome)
+{
+    TableName place = place_of(task);
+    if (outcome->status == OUTCOME_SUCCEEDED)
+        store_container_set(task->store, place.catalog, place.schema, CONTAINER_FOUND);
+    else if (outcome_code(outcome) != CODE_NOT_FOUND)
+        return task_fail_outcome(task, outcome);
+    return NEXT;
+}
+
+const Step step_find_schema = {"find_schema", EFFECT_READ, plan_find_schema, absorb_find_schema,
+                               true};
+
+static Verdict plan_create_schema(Task *task, Action *action)
+{
+    TableName place = place_of(task);
+    if (schema_state(task) != CONTAINER_UNKNOWN)
+        return NEXT;
+    return run_sql(action, sql_format("CREATE SCHEMA IF NOT EXISTS %S", &place));
+}
+
+static Verdict absorb_create_schema(Task *task, const Outcome *outcome)
+{
+    TableName place = place_of(task);
+    if (!is_made(outcome))
+        return task_fail_outcome(task, outcome);
+    store_container_set(task->store, place.catalog, place.schema, CONTAINER_MADE);
+    return NEXT;
+}
+
+const Step step_create_schema = {"create_schema", EFFECT_REPEATABLE, plan_create_schema,
+                                 absorb_create_schema, true};
+
+static Verdict plan_look(Task *task, Action *action)
+{
+    return run_sql(action, sql_format("SHOW TBLPROPERTIES %T", &task->object->target));
+}
+
+static Verdict plan_glance(Task *task, Action *action)
+{
+    return schema_state(task) == CONTAINER_MADE ? NEXT : plan_look(task, action);
+}
+
+static Verdict absorb_look(Task *task, const Outcome *outcome)
+{
+    Object *object = task->object;
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return outcome_code(outcome) == CODE_NOT_FOUND ? NEXT : task_fail_outcome(task, outcome);
+    g_autoptr(cJSON) properties = properties_parse(outcome->rows);
+    if (markers_name_source(properties, object, engine_workspace_id(task->engine))) {
+        object_adopt(object, &object->target);
+        return DONE;
+    }
+    g_autofree char *target = table_name_text(&object->target);
+    const char *origin = json_text(properties, PROPERTY_UPGRADED_FROM);
+    if (value_is_masked(origin))
+        return task_fail(task, CODE_TARGET_EXISTS,
+                         "%s exists, and the warehouse hides where it was migrated from", target);
+    return task_fail(task, CODE_TARGET_EXISTS, "%s exists, and %s%s", target,
+                     origin ? "was migrated from " : "was not migrated from here", origin ?: "");
+}
+
+const Step step_look = {"look", EFFECT_READ, plan_look, absorb_look, true};
+const Step step_glance = {"glance", EFFECT_READ, plan_glance, absorb_look, true};
