@@ -1,4 +1,4 @@
-"""Records a store with work in every state, the warehouse that goes with it, and the public names."""
+"""Records a store with work in every state, its warehouse, and the public names."""
 
 import contextlib
 import json

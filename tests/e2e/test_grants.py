@@ -1,4 +1,5 @@
 import pytest
+
 from harness.access import grants_on, reads, writes
 
 

@@ -8,6 +8,7 @@ import os
 import random
 
 import pytest
+
 from harness.access import may, reads, writes
 
 USERS = ["ann", "bob", "cyd", "dee"]

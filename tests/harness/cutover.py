@@ -9,9 +9,17 @@ from .warehouse import Warehouse
 
 ETL = "etl@example.com"
 OWNER = "lead@example.com"
-PHASES = (
-    "check prepare lock copy repoint_writes repoint_reads deprecate prove commit"
-).split()  # fmt: skip
+PHASES = [
+    "check",
+    "prepare",
+    "lock",
+    "copy",
+    "repoint_writes",
+    "repoint_reads",
+    "deprecate",
+    "prove",
+    "commit",
+]
 SCHEDULE = {"quartz_cron_expression": "0 0 3 * * ?", "timezone_id": "UTC"}
 
 
@@ -30,7 +38,7 @@ def seed_orders(warehouse: Warehouse, **spec: Any) -> str:
 
 def add_writer(warehouse: Warehouse, table: str, **more: Any) -> int:
     """It has a schedule, but runs only when a test starts it or gives it `every`."""
-    usual = {
+    usual: dict[str, Any] = {
         "parameters": {"table": table, "mode": "append"},
         "run_as": ETL,
         "settings": {"schedule": SCHEDULE | {"pause_status": "UNPAUSED"}},

@@ -38,7 +38,7 @@ class Machine:
         self.cgroup.chmod(0o755)
         log = directory / "boot.log"
         with log.open("w") as output:
-            command = [BOOT, self.cgroup, tempfile.mkdtemp(dir=directory)]
+            command = [BOOT, self.cgroup, Path(tempfile.mkdtemp(dir=directory))]
             self.process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=output, stderr=output
             )

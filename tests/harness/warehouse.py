@@ -1,6 +1,6 @@
 """The tests' side of the local warehouse: tables, the ledger, faults, principals and jobs.
 
-Only `post` passes through Databricks' APIs. No fault touches the rest, and the ledger leaves it out.
+Only `post` passes through Databricks' APIs. The rest meets no fault, and is not in the ledger.
 """
 
 from __future__ import annotations

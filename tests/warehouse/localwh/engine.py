@@ -148,8 +148,8 @@ class Engine(Protocol):
         """Change a table (three-part name) as SQL cannot.
 
         "cluster_only": bool. "read_error": {"class", "sqlstate", "message"} or None, raised by
-        whatever reads its rows. On `memory` also "rows", "bytes", "token", "id" and "listing", which
-        change with no commit, and "commit": an operation's name, such as "STREAMING UPDATE".
+        whatever reads its rows. On `memory` also "rows", "bytes", "token", "id" and "listing",
+        which change with no commit, and "commit": an operation's name, such as "STREAMING UPDATE".
         """
 
     def reset(self) -> None:
