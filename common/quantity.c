@@ -78,7 +78,9 @@ bool duration_parse(const char *text, int64_t *duration)
 
 bool size_parse(const char *text, int64_t *bytes)
 {
-    double size = text ? read_term(&text, size_units) : -1;
+    if (!text)
+        return false;
+    double size = read_term(&text, size_units);
     if (size < 0 || size > LARGEST || *text)
         return false;
     *bytes = llround(size);

@@ -245,7 +245,9 @@ static CallStatus run_slice(Running *running)
     Call *call = &running->call;
     g_autoptr(GError) error = NULL;
     CallStatus status = CALL_FAILED;
-    if (running->handler || begin(running, &error))
+    if (!running->handler)
+        begin(running, &error);
+    if (running->handler)
         status = running->handler->run(call, &error);
 
     if (status == CALL_FAILED)

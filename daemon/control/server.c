@@ -205,7 +205,7 @@ static void make_room(Server *server)
     GList *link = server->connections.head;
     while (link && ((Connection *)link->data)->call)
         link = link->next;
-    connection_free((link ? link : server->connections.head)->data);
+    connection_free(link ? link->data : g_queue_peek_head(&server->connections));
 }
 
 static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *address,

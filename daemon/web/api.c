@@ -69,6 +69,17 @@ static void pass_on(struct evhttp_request *request, const cJSON *reply, void *da
     respond_json(request, status, reply);
 }
 
+/* Without a body, the arguments are in the query. */
+static void call_command(const Visit *visit, const char *command, struct evbuffer *body)
+{
+    g_autoptr(GError) error = NULL;
+    cJSON *args = body ? body_args(body, &error) : query_args(visit->request, &error);
+    if (error)
+        respond_error(visit->request, HTTP_BADREQUEST, CODE_USAGE, error->message);
+    else
+        visit_call(visit, command, args, pass_on);
+}
+
 void serve_api(const Visit *visit)
 {
     struct evhttp_request *request = visit->request;
@@ -77,8 +88,6 @@ void serve_api(const Visit *visit)
     struct evbuffer *body = evhttp_request_get_input_buffer(request);
     bool posted = evhttp_request_get_command(request) == EVHTTP_REQ_POST;
     bool changing = text_any(command, text_equal, changes);
-    g_autoptr(GError) error = NULL;
-    cJSON *args;
 
     if (!changing && !text_any(command, text_equal, reads))
         respond_error(request, HTTP_NOTFOUND, CODE_USAGE, "the API has no such command");
@@ -88,8 +97,6 @@ void serve_api(const Visit *visit)
     else if (posted && (type || evbuffer_get_length(body)) &&
              !text_starts(type, "application/json"))
         respond_error(request, HTTP_UNSUPPORTED_TYPE, CODE_USAGE, "send application/json");
-    else if (!(args = posted ? body_args(body, &error) : query_args(request, &error)))
-        respond_error(request, HTTP_BADREQUEST, CODE_USAGE, error->message);
     else
-        visit_call(visit, command, args, pass_on);
+        call_command(visit, command, posted ? body : NULL);
 }
