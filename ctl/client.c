@@ -12,10 +12,13 @@
 #include "common/text.h"
 #include "common/wire.h"
 
+enum { START_PATIENCE = 2000, START_LOOK = 20 }; /* milliseconds */
+
 struct Client {
     char *path;
     int fd;
     int timeout;
+    int patience; /* what is left of START_PATIENCE */
 };
 
 /* Takes each part of a download. */
@@ -24,7 +27,7 @@ typedef bool (*Sink)(const void *data, size_t size, void *to);
 Client *client_new(const char *socket_path)
 {
     Client *client = g_new(Client, 1);
-    *client = (Client){g_strdup(socket_path), .fd = -1, .timeout = -1};
+    *client = (Client){g_strdup(socket_path), .fd = -1, .timeout = -1, .patience = START_PATIENCE};
     return client;
 }
 
@@ -45,6 +48,7 @@ void client_free(Client *client)
 void client_set_timeout(Client *client, int timeout)
 {
     client->timeout = timeout;
+    client->patience = 0;
 }
 
 static bool lose(Client *client, const char *why, GError **error)
@@ -58,6 +62,19 @@ static bool is_readable(const Client *client, int timeout)
     return poll(&(struct pollfd){client->fd, POLLIN}, 1, timeout) != 0;
 }
 
+/* `hoistd &` may have been the line before, so the first connection gives it a moment. */
+static bool connect_patiently(Client *client, const struct sockaddr_un *address)
+{
+    while (connect(client->fd, address, sizeof *address) != 0) {
+        if (client->patience <= 0 || (errno != ENOENT && errno != ECONNREFUSED))
+            return false;
+        g_usleep(START_LOOK * 1000UL);
+        client->patience -= START_LOOK;
+    }
+    client->patience = 0;
+    return true;
+}
+
 static bool ensure_connected(Client *client, GError **error)
 {
     /* Between requests the daemon says nothing, so anything to read is its hanging up. */
@@ -69,7 +86,7 @@ static bool ensure_connected(Client *client, GError **error)
     if (!wire_address(client->path, &address, error))
         return false;
     client->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (client->fd >= 0 && connect(client->fd, &address, sizeof address) == 0)
+    if (client->fd >= 0 && connect_patiently(client, &address))
         return true;
     return lose(client,
                 errno == EACCES ? "Permission denied; it is for members of the group `hoist`"

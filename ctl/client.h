@@ -9,7 +9,7 @@ Client *client_new(const char *socket_path);
 void client_free(Client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
 
-/* From now on, a daemon that is silent for so many milliseconds counts as gone. */
+/* From now on, a daemon that is silent for so many milliseconds, or not yet up, counts as gone. */
 void client_set_timeout(Client *client, int timeout);
 
 /* Returns the result. `args` may be NULL. */

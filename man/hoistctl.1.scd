@@ -39,7 +39,7 @@ Interrupting it cancels nothing.
 	*--yes* and no terminal.
 
 *3*
-	No daemon.
+	No daemon, after 2 s of grace for one that is starting.
 
 # ENVIRONMENT
 

@@ -114,12 +114,20 @@ char *mapping_layout_find(GBytes *text, MappingLayout *layout, int *line)
 {
     const char declared[] = {read_preamble(text, layout), '\0'};
     Miss miss = {NULL, layout->start_line};
+    bool found = false;
+    /* The earliest header wins, since a note below it may read as one with another delimiter. */
     for (const char *delimiter = *declared ? declared : ",;\t"; *delimiter; delimiter++) {
-        layout->delimiter = *delimiter;
-        if (find_header(text, layout, &miss)) {
-            g_free(miss.problem);
-            return NULL;
+        MappingLayout tried = *layout;
+        tried.delimiter = *delimiter;
+        if (find_header(text, &tried, &miss) &&
+            (!found || tried.header_start < layout->header_start)) {
+            *layout = tried;
+            found = true;
         }
+    }
+    if (found) {
+        g_free(miss.problem);
+        return NULL;
     }
     *line = miss.line;
     if (miss.problem)

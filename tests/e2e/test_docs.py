@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-from harness import wait_until
 from harness.hoist import BUILD, ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -62,8 +61,8 @@ def test_every_command_shown_has_those_options(hoist):
 def test_the_first_hour_of_the_readme(warehouse, hoist):
     warehouse.seed("sales.orders")
     home = hoist.socket.parent  # short enough for a socket's path
-    (home / "hoist").mkdir()
-    (home / "hoist/token").write_text(warehouse.token)
+    (home / "migration").mkdir()
+    (home / "migration/token").write_text(warehouse.token)
     ours = {"https://example.cloud.databricks.com": warehouse.url, "0123456789abcdef": "local"}
     for program, *words in commands_in(ROOT / "README.md", "## The first hour"):
         words = [ours.get(word, word.replace("~", str(home))) for word in words]
@@ -72,7 +71,6 @@ def test_the_first_hour_of_the_readme(warehouse, hoist):
         elif words[-1:] == ["&"]:
             hoist.config = words[1]
             hoist.spawn()
-            wait_until(lambda: hoist.ctl("status", code=None).code == 0, "the daemon")
         elif program != "make":
             hoist.run(program, *words)
     assert warehouse.table("main.sales.orders")["rows"] == 10

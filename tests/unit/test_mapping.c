@@ -76,6 +76,7 @@ static void test_spreadsheet_forms_read_alike(void)
         "\xef\xbb\xbf" HEADER "sales.007,main.s.t,\r\n",
         "Element,Target\rsales.007,main.s.t\r",
         "Element;Target;Notes\r\nsales.007;main.s.t;a, b\r\n",
+        "Element;Target;Notes\nsales.007;main.s.t;was,Element,Target\n",
         "Element\tTarget\tNotes\nsales.007\tmain.s.t\t\n",
         "Notes\tElement\tTarget\n\tsales.007\tmain.s.t\n",
         "sep=;\nElement;Target\nsales.007;main.s.t\n",
