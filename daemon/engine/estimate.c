@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* Below this a statement usually ends within its request, which saves the polls. */
+enum { SLOW_BYTES = 1000 * 1000 * 1000 };
+
 static const struct {
     const char *key;
     size_t offset;
@@ -81,13 +84,25 @@ static double time_per_table(const Pace *pace)
     return MIN(CLAMP(fitted, least, 2 * least), mean);
 }
 
+static double time_per_byte(const Pace *pace)
+{
+    return pace->bytes > 0 ? (pace->time - time_per_table(pace) * pace->count) / pace->bytes : 0;
+}
+
+/* Small copies say nothing about large ones, so the pace counts only once as much has been moved. */
+bool pace_is_slow(const Pace *pace, int64_t bytes)
+{
+    if (bytes < SLOW_BYTES)
+        return bytes < 0;
+    return pace->bytes <= (double)bytes || time_per_byte(pace) * (double)bytes > WAIT_IN_REQUEST;
+}
+
 int64_t engine_estimate(Engine *engine, int64_t objects, int64_t bytes)
 {
     const Pace *pace = &engine->pace;
     if (pace->count == 0)
         return -1;
-    double per_table = time_per_table(pace);
-    double per_byte = pace->bytes > 0 ? (pace->time - per_table * pace->count) / pace->bytes : 0;
+    double per_table = time_per_table(pace), per_byte = time_per_byte(pace);
     double total = per_table * (double)objects + per_byte * (double)bytes, longest = 0;
 
     for (guint i = 0; i < engine->slots->len; i++) {

@@ -108,6 +108,7 @@ void remap_advance(Engine *engine);
 void pace_load(Engine *engine);
 void pace_time(Task *task, const Slot *slot);
 void pace_learn(Task *task);
+bool pace_is_slow(const Pace *pace, int64_t bytes); /* to outlast WAIT_IN_REQUEST; -1 is unknown */
 
 /* crash.c. A test build kills itself at the points that HOIST_CRASH_AT lists. */
 #ifdef HOIST_CRASH_POINTS

@@ -1,8 +1,5 @@
 /* What a step's functions call to make actions and failures. */
-#include "daemon/engine/step.h"
-
-/* Below this a statement usually ends within its request, which saves the polls. */
-static const int64_t SLOW_BYTES = 1000 * 1000 * 1000;
+#include "daemon/engine/internal.h"
 
 Verdict run_sql(Action *action, char *sql)
 {
@@ -39,7 +36,7 @@ Verdict run_about_source(const Task *task, Action *action, char *sql)
 Verdict run_on_source(const Task *task, Action *action, char *sql)
 {
     Verdict verdict = run_about_source(task, action, sql);
-    action->slow = task->object->size_bytes < 0 || task->object->size_bytes >= SLOW_BYTES;
+    action->slow = pace_is_slow(&task->engine->pace, task->object->size_bytes);
     return verdict;
 }
 

@@ -6,7 +6,6 @@
 #define STATEMENTS "/api/2.0/sql/statements"
 
 enum {
-    WAIT_IN_REQUEST = 10 * SECOND,
     PENDING_TOO_LONG = 2 * SECOND,
     MAX_RESULT = 64 << 20,
 };

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "common/json.h"
+#include "common/units.h"
 #include "daemon/base/rows.h"
 #include "daemon/base/settings.h"
 
@@ -42,6 +43,8 @@ const char *warehouse_host(const Warehouse *warehouse); /* scheme, name and port
 const char *warehouse_id(const Warehouse *warehouse);
 const char *warehouse_sign_in(const Warehouse *warehouse);    /* which credential, for people */
 const char *warehouse_cluster_id(const Warehouse *warehouse); /* NULL if none is set */
+
+enum { WAIT_IN_REQUEST = 10 * SECOND }; /* of a statement that is not `slow` */
 
 typedef enum {
     ACTION_SQL,     /* on the SQL warehouse, with hive_metastore as the current catalog */

@@ -19,6 +19,19 @@ def test_concurrency_is_reached_and_never_passed_and_large_tables_go_first(wareh
     assert warehouse.stats()["peak"] == 3 and len(warehouse.writes(COPY)) == 9
 
 
+def test_a_large_copy_is_polled_until_larger_ones_have_proved_quick(warehouse, hoist):
+    sizes = {"first": 50 * 10**9, "smaller": 5 * 10**9, "larger": 500 * 10**9}
+    warehouse.seed(*({"name": f"sales.{name}", "bytes": size} for name, size in sizes.items()))
+    warehouse.switch(statement_seconds=0.01)
+    hoist.start()
+    polled = []
+    for name in sizes:
+        before = len(warehouse.requests("poll"))
+        hoist.ctl("enqueue", f"sales.{name}", "--wait")
+        polled.append(len(warehouse.requests("poll")) > before)
+    assert polled == [True, False, True]
+
+
 def test_looking_writes_nothing(warehouse, hoist):
     warehouse.seed("sales.a", {"name": "sales.b", "format": "delta"}, "sales.taken")
     warehouse.sql("CREATE SCHEMA main.sales", "CREATE TABLE main.sales.taken (theirs INT)")

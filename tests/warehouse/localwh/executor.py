@@ -102,6 +102,7 @@ class Executor:
         self._slot_queue: OrderedDict[Execution, asyncio.Event] = OrderedDict()
 
     def submit(self, execution: Execution) -> Execution:
+        execution.started_at = execution.polled_at = self.engine.clock.now()
         statement = self._prepare(execution)
         self._record(execution, statement)
         rules = [
@@ -166,7 +167,6 @@ class Executor:
         execution.kind = statement.kind
         execution.writes = statement.writes
         execution.scanned = statement.scanned
-        execution.started_at = execution.polled_at = self.engine.clock.now()
         self.ledger[execution.id] = execution
         self.unfinished.add(execution)
         if execution.source in CLIENT_SOURCES:
@@ -188,9 +188,12 @@ class Executor:
             waited = needs_slot and await self._take_slot(execution)
             execution.state = "RUNNING"
             await self._apply(execution, rules, "start")
+            began = self.engine.clock.now() if waited or rules else execution.started_at
             if waited or rules:
                 statement = self._prepare(execution)  # What it reads may have changed.
-            await asyncio.sleep(statement.seconds + self.switches.statement_seconds)
+            # The model's time is the whole statement's, so parsing it here is part of that.
+            end = began + statement.seconds + self.switches.statement_seconds
+            await asyncio.sleep(end - self.engine.clock.now())
             await self._apply(execution, rules, "commit")
             await self._finish(execution, statement)
             await self._apply(execution, rules, "end")
