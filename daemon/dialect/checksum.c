@@ -73,7 +73,7 @@ static char *both_sides(const char *values, Side source, Side target)
 #define SUM_OPEN "sum(CAST(xxhash64("
 #define SUM_CLOSE ") AS DECIMAL(38,0)))"
 
-char *checksum_sql(const cJSON *columns, Side source, Side target)
+static char *sums_sql(const cJSON *columns, const char *last, Side source, Side target)
 {
     g_autoptr(GString) values = g_string_new(SUM_OPEN);
     const cJSON *column;
@@ -87,7 +87,18 @@ char *checksum_sql(const cJSON *columns, Side source, Side target)
             sql_append(values, ", count(*)");
         else
             sql_append(values, ", count(%N)", json_text(column, "name"));
+    g_string_append(values, last);
     return columns->child ? both_sides(values->str, source, target) : NULL;
+}
+
+char *checksum_sql(const cJSON *columns, Side source, Side target)
+{
+    return sums_sql(columns, "", source, target);
+}
+
+char *checksum_typed_sql(const cJSON *columns, Side source, Side target)
+{
+    return sums_sql(columns, ", typeof(first(struct(*)))", source, target);
 }
 
 char *checksum_columns_sql(const cJSON *columns, Side source, Side target)

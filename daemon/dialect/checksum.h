@@ -14,6 +14,9 @@ enum { CHECKSUM_SIDE, CHECKSUM_ROWS, CHECKSUM_VALUES };
 /* Then a sum of row hashes, and each column's count of values. NULL if a type cannot be read. */
 char *checksum_sql(const cJSON *columns, Side source, Side target);
 
+/* The same, and last the type of a whole row. */
+char *checksum_typed_sql(const cJSON *columns, Side source, Side target);
+
 /* Then a sum of hashes for each column. */
 char *checksum_columns_sql(const cJSON *columns, Side source, Side target);
 

@@ -37,6 +37,23 @@ bool copy_has_defaults(const Facts *facts)
     return false;
 }
 
+char *copy_bare_type(const Facts *facts)
+{
+    if (facts->comment || facts->partitions->child)
+        return NULL;
+    g_autoptr(GString) fields = g_string_new(NULL);
+    const cJSON *column;
+    cJSON_ArrayForEach (column, facts->columns) {
+        const char *name = json_text(column, "name");
+        g_autoptr(Type) type = type_parse(json_text(column, "type"));
+        if (json_get(column, "comment") || json_get(column, "default") || strpbrk(name, ":,<>") ||
+            !type || type->kind != TYPE_PLAIN || type_is_void(type) || type_is_bounded_text(type))
+            return NULL;
+        g_string_append_printf(fields, "%s%s:%s", fields->len ? "," : "", name, type->name);
+    }
+    return g_strdup_printf("struct<%s>", fields->str);
+}
+
 /* A star unless something must be cast, so that a column added since the assessment is copied and
  * then noticed, rather than left behind. */
 static void append_select(GString *sql, const Copy *copy)

@@ -20,6 +20,10 @@ char *copy_fill_sql(const Copy *copy);
 bool copy_needs_column_mapping(const Facts *facts);
 bool copy_has_defaults(const Facts *facts);
 
+/* The type of a row as typeof() prints it, if that says all that DESCRIBE would. NULL if the table
+ * has partitions, comments or defaults, or a name or type that typeof() would blur. */
+char *copy_bare_type(const Facts *facts);
+
 /* How the columns, or the partitioning, differ, for people; NULL if they agree. */
 char *copy_column_differences(const Facts *source, const Facts *made);
 char *copy_layout_differences(const Facts *source, const Facts *made);

@@ -32,6 +32,34 @@ def test_a_large_copy_is_polled_until_larger_ones_have_proved_quick(warehouse, h
     assert polled == [True, False, True]
 
 
+@pytest.mark.both_engines
+def test_a_bare_copy_is_described_only_if_its_checksum_shows_other_columns(warehouse, hoist):
+    db, catalog = warehouse.db, warehouse.catalog
+    rows = {
+        "same": None,
+        "wider": "1 AS id, 'a' AS s, 2 AS extra",
+        "narrower": "1 AS id",
+        "retyped": "CAST(1 AS SMALLINT) AS id, 'a' AS s",
+    }
+    warehouse.sql(f"CREATE SCHEMA IF NOT EXISTS {db}")
+    for name, later in rows.items():
+        table, copy = f"hive_metastore.{db}.{name}", f"AS SELECT \\* FROM .*`{name}`"
+        create = f"CREATE TABLE {table} USING parquet AS SELECT"
+        warehouse.sql(f"{create} 1 AS id, 'a' AS s")
+        if later:
+            warehouse.meanwhile(copy, f"DROP TABLE {table}", at="start")
+            warehouse.meanwhile(copy, f"{create} {later}", at="start")
+    hoist.start().ctl("enqueue", db, "--wait")
+    for name in rows:
+        source, target = (f"DESCRIBE {each}.{db}.{name}" for each in ("hive_metastore", catalog))
+        assert [row[:2] for row in warehouse.sql(target)] == [
+            row[:2] for row in warehouse.sql(source)
+        ]
+    assert len(warehouse.writes(COPY)) == 1 + 3 * 2
+    described = hoist.query("SELECT name FROM events WHERE step = 'inspect' ORDER BY name")
+    assert [row["name"] for row in described] == ["narrower", "retyped", "wider"]
+
+
 def test_looking_writes_nothing(warehouse, hoist):
     warehouse.seed("sales.a", {"name": "sales.b", "format": "delta"}, "sales.taken")
     warehouse.sql("CREATE SCHEMA main.sales", "CREATE TABLE main.sales.taken (theirs INT)")

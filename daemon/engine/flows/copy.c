@@ -54,6 +54,22 @@ static const Step probe_create = {"find_copy", EFFECT_READ, plan_find_copy, abso
 static const Step step_create = {"copy", EFFECT_REPEATABLE, plan_create, absorb_create,
                                  .probe = &probe_create};
 
+/* A new copy of a bare table is not described: the checksum's query shows its columns, and they
+ * must be `vars.row_type`. */
+static Verdict plan_presume(Task *task, Action *action)
+{
+    const Object *object = task->object;
+    g_autofree char *row_type = copy_bare_type(&object->facts);
+    json_unset(task->vars, "row_type");
+    if (!row_type || json_flag(task->vars, "resumed") || json_flag(task->vars, "restated"))
+        return NEXT;
+    json_set_text(task->vars, "row_type", row_type);
+    json_set(json_get(task->vars, "made"), "columns", json_copy(object->facts.columns));
+    return GOTO(&step_review);
+}
+
+static const Step step_presume = {"presume", EFFECT_NONE, plan_presume};
+
 /* A table that one statement made, and nothing altered, is at version 0. */
 static Verdict plan_pin(Task *task, Action *action)
 {
@@ -150,15 +166,15 @@ static void preview(Engine *engine, const Object *object, cJSON *preview)
     preview_sql(preview, sql_format("ALTER TABLE %T RENAME TO %T", &staging, &object->target));
 }
 
-#define STEPS_PROVE_AND_PUBLISH                                                            \
-    &step_identify, STEPS_INSPECT, &step_review, &step_restate, &step_pin, &step_checksum, \
-        &step_recheck, &step_differences, &step_publish, &step_mark_target, STEPS_GRANT,   \
-        &step_quiet, &step_mark_source
+#define STEPS_PROVE_AND_PUBLISH                                                           \
+    STEPS_INSPECT, &step_review, &step_restate, &step_pin, &step_checksum, &step_recheck, \
+        &step_differences, &step_publish, &step_mark_target, STEPS_GRANT, &step_quiet,    \
+        &step_mark_source
 
 const Flow flow_ctas = {
     "ctas",
     STEPS(STEPS_PREPARE, &step_glance, &step_reuse, &step_zone, STEPS_TWIN, &step_create,
-          STEPS_PROVE_AND_PUBLISH),
+          &step_identify, &step_presume, STEPS_PROVE_AND_PUBLISH),
     .rescue = rescue_copy,
     .finish = finish_object,
     .must_go_on = task_is_bound,
@@ -168,7 +184,7 @@ const Flow flow_ctas = {
 const Flow flow_clone = {
     "clone",
     STEPS(STEPS_PREPARE, &step_glance, &step_source_version, &step_reuse, &step_create,
-          STEPS_PROVE_AND_PUBLISH),
+          &step_identify, STEPS_PROVE_AND_PUBLISH),
     .rescue = rescue_copy,
     .finish = finish_object,
     .must_go_on = task_is_bound,

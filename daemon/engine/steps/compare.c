@@ -41,7 +41,19 @@ static Verdict run_comparison(Task *task, Action *action, char *(*build)(const c
 
 static Verdict plan_checksum(Task *task, Action *action)
 {
-    return run_comparison(task, action, checksum_sql);
+    return run_comparison(task, action,
+                          json_get(task->vars, "row_type") ? checksum_typed_sql : checksum_sql);
+}
+
+/* A query that cannot be analysed has met other columns too. */
+static bool shows_other_columns(const Task *task, const Outcome *outcome, const char *row_type)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return outcome_code(outcome) == CODE_STATEMENT_FAILED &&
+               text_any(outcome->message, text_mentions,
+                        TEXT_LIST("UNRESOLVED_COLUMN", "DATATYPE_MISMATCH", "SQLSTATE: 42"));
+    size_t last = CHECKSUM_VALUES + 1 + (size_t)cJSON_GetArraySize(task->object->facts.columns);
+    return !text_same(rows_cell(outcome->rows, row_of(outcome->rows, "target"), last), row_type);
 }
 
 static void review_nulls(Object *object, const Rows *rows)
@@ -61,6 +73,12 @@ static void review_nulls(Object *object, const Rows *rows)
 
 static Verdict absorb_checksum(Task *task, const Outcome *outcome)
 {
+    g_autofree char *row_type = g_strdup(json_text(task->vars, "row_type"));
+    json_unset(task->vars, "row_type");
+    if (row_type && shows_other_columns(task, outcome, row_type))
+        return GOTO(&step_inspect);
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return task_fail_outcome(task, outcome);
     g_autofree char *source = checksum_of(outcome->rows, "source");
     g_autofree char *target = checksum_of(outcome->rows, "target");
     if (!source || !target)
@@ -72,7 +90,7 @@ static Verdict absorb_checksum(Task *task, const Outcome *outcome)
     return NEXT;
 }
 
-const Step step_checksum = {"verify", EFFECT_SCAN, plan_checksum, absorb_checksum};
+const Step step_checksum = {"verify", EFFECT_SCAN, plan_checksum, absorb_checksum, true};
 
 static Verdict plan_differences(Task *task, Action *action)
 {

@@ -78,6 +78,8 @@ def test_an_empty_table_has_types_and_no_sum(warehouse, hive):
     warehouse.sql(f"CREATE TABLE {hive}.t (id LONG, s MAP<STRING, DECIMAL(9, 2)>) USING parquet")
     types = f"SELECT typeof(first(id)), typeof(first(s)) FROM (SELECT * FROM {hive}.t LIMIT 0)"
     assert warehouse.sql(types) == [["bigint", "map<string,decimal(9,2)>"]]
+    row = warehouse.sql(f"SELECT typeof(first(struct(*))) FROM {hive}.t")
+    assert row == [["struct<id:bigint,s:map<string,decimal(9,2)>>"]]
     assert warehouse.sql(f"SELECT count(*), sum(id) FROM {hive}.t") == [["0", None]]
     assert refusal(warehouse, f"SELECT sum(nope) FROM {hive}.t").sqlstate == "42703"
 

@@ -151,6 +151,8 @@ def type_of(node: Node, types: Mapping[str, str]) -> str:
         return type_of(node.this, types)
     if isinstance(node, exp.Column):
         return str(_column(node, types))
+    if isinstance(node, exp.Struct) and [each.is_star for each in node.expressions] == [True]:
+        return f"struct<{','.join(f'{name}:{type_}' for name, type_ in types.items())}>"
     if isinstance(node, exp.Sum):
         inner = type_of(node.this, types)
         return inner if inner.startswith(("decimal", "double")) else "bigint"
