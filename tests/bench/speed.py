@@ -80,12 +80,12 @@ def _spark_run(bench: Bench, count: int, median_rows: int, stem: str) -> Json:
     tables = estate.on_spark(count, median_rows, f"{stem}_hoist")
     rows = sorted((table["rows"] for table in tables), reverse=True)
     print(f"Spark, {stem}: {count} tables, {sum(rows):,} rows", flush=True)
-    with bench.workspace(tables) as warehouse, bench.hoist(warehouse) as hoist:
+    with bench.workspace(tables, generate_code=True) as warehouse, bench.hoist(warehouse) as hoist:
         databases = {table["name"].split(".")[0] for table in tables}
         run = migrate(bench, hoist, count, *databases, sample=lambda: None)
         run |= {"rows": rows, "slots": slot_use(warehouse.ledger(), run["seconds"])}
     tables = estate.on_spark(count, median_rows, f"{stem}_baseline")
-    with bench.workspace(tables) as warehouse:
+    with bench.workspace(tables, generate_code=True) as warehouse:
         return run | _against_baseline(run, baseline.run(warehouse, tables))
 
 

@@ -16,6 +16,7 @@ class Switches:
     default_catalog: str = DEFAULT_CATALOG
     timezone: str = "UTC"
     ansi_mode: bool = True
+    generate_code: bool = False  # as Spark does by default; it pays only on large tables
     substitute_variables: bool = True
     redaction: str = "(?i)secret|password|token|access[.]?key"
     storage_root: bool = True

@@ -51,6 +51,8 @@ class Sessions:
         wanted = {
             "spark.sql.session.timeZone": switches.timezone,
             "spark.sql.ansi.enabled": str(switches.ansi_mode).lower(),
+            "spark.sql.codegen.wholeStage": str(switches.generate_code).lower(),
+            "spark.sql.codegen.factoryMode": "FALLBACK" if switches.generate_code else "NO_CODEGEN",
             "spark.databricks.delta.commitInfo.userMetadata": USER_MARK + session.principal,
         }
         for key, value in wanted.items() - lease.settings.items():
