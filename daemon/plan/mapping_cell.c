@@ -19,7 +19,10 @@ void mapping_name_clear(MappingName *name)
 
 char *mapping_lower(const char *name)
 {
-    return g_str_is_ascii(name) ? g_ascii_strdown(name, -1) : g_utf8_strdown(name, -1);
+    if (g_str_is_ascii(name))
+        return g_ascii_strdown(name, -1);
+    g_autofree char *lower = g_utf8_strdown(name, -1);
+    return g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
 }
 
 static bool is_padding(gunichar c)

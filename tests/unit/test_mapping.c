@@ -59,6 +59,12 @@ static void test_most_specific_line_wins(void)
     g_assert_cmpint(line, ==, 6);
 }
 
+static void test_accents_are_composed(void)
+{
+    g_autoptr(Mapping) mapping = parse_good(HEADER "hr,Cafe\u0301\n");
+    assert_target(mapping, "hr", "people", "caf\u00e9.hr.people");
+}
+
 static void test_root_is_optional_or_skipped(void)
 {
     g_autoptr(Mapping) empty = parse_good(HEADER);
@@ -210,6 +216,7 @@ static void test_no_cell_becomes_a_formula(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/mapping/accents", test_accents_are_composed);
     g_test_add_func("/mapping/most-specific-line-wins", test_most_specific_line_wins);
     g_test_add_func("/mapping/root-is-optional-or-skipped", test_root_is_optional_or_skipped);
     g_test_add_func("/mapping/spreadsheet-forms-read-alike", test_spreadsheet_forms_read_alike);
