@@ -10,9 +10,11 @@ SELECT database, name, error_step, error_code, error, error_hint, error_statemen
 FROM objects
 WHERE error_code IS NOT NULL AND (enqueued OR state NOT IN ('too_large', 'manual', 'waiting'));
 
--- A database's objects, skipped ones aside.
+-- A database's objects, skipped ones aside. It carries the database's own columns too, since SQLite
+-- would build a temporary table for each query that joined it.
 CREATE VIEW database_counts AS
 SELECT d.name AS database,
+       d.listed_at, d.target_catalog, d.target_schema, d.skipped, d.ucx_skip, d.enqueued, d.error_code,
        coalesce(sum(t.objects), 0) AS listed,
        coalesce(sum(t.objects) FILTER (WHERE t.state != 'skipped'), 0) AS objects,
        coalesce(sum(t.objects) FILTER (WHERE t.state IN ('done', 'adopted')), 0) AS done,
@@ -27,31 +29,31 @@ FROM source_databases d LEFT JOIN tallies t ON t.database = d.name
 GROUP BY d.name;
 
 CREATE VIEW databases AS
-SELECT d.name AS database,
-       CASE WHEN d.listed_at IS NULL OR c.unknown > 0 THEN NULL
+SELECT c.database,
+       CASE WHEN c.listed_at IS NULL OR c.unknown > 0 THEN NULL
             WHEN c.copied + c.manual = 0 THEN 1
             WHEN c.in_place + c.manual = 0 THEN 2
             WHEN c.in_place + c.copied = 0 THEN 0
             ELSE 3 END AS upgrade_assessment,
-       d.target_catalog,
-       d.target_schema AS target_database,
+       c.target_catalog,
+       c.target_schema AS target_database,
        (SELECT value FROM meta WHERE key = 'workspace_id') AS workspace_id,
        c.views > 0 AS views,
-       CASE WHEN c.objects = 0 AND (c.listed > 0 OR d.skipped OR d.ucx_skip) THEN 0
-            WHEN c.done = c.objects AND (c.objects > 0 OR (d.enqueued AND d.error_code IS NULL)) THEN 3
+       CASE WHEN c.objects = 0 AND (c.listed > 0 OR c.skipped OR c.ucx_skip) THEN 0
+            WHEN c.done = c.objects AND (c.objects > 0 OR (c.enqueued AND c.error_code IS NULL)) THEN 3
             WHEN c.done > 0 THEN 2
-            WHEN c.failed > 0 OR d.error_code IS NOT NULL THEN 1
+            WHEN c.failed > 0 OR c.error_code IS NOT NULL THEN 1
             ELSE 0 END AS upgrade_status,
        (SELECT json_group_array(json_object(
                    'table', m.name, 'step', m.step, 'code', m.code, 'message', m.message,
                    'hint', m.hint, 'statement_id', m.statement_id, 'at', m.at))
-        FROM messages m WHERE m.database = d.name) AS upgrade_messages,
+        FROM messages m WHERE m.database = c.database) AS upgrade_messages,
        c.objects,
        c.done AS objects_done,
        c.failed AS objects_failed,
        c.bytes_left,
-       d.target_schema AS target_datbase
-FROM source_databases d JOIN database_counts c ON c.database = d.name;
+       c.target_schema AS target_datbase
+FROM database_counts c;
 
 CREATE VIEW tables AS
 SELECT o.database, o.name, o.kind, o.format, o.size_bytes, o.workstream, o.strategy,
