@@ -37,6 +37,14 @@ def test_selectors(warehouse, hoist):
     assert selected("@wave.txt") == {"ops.c", "sales.b"}
 
 
+def test_a_list_too_long_for_one_request_selects_the_same(warehouse, hoist):
+    name = "t" * 200
+    warehouse.seed(f"sales.{name}", "sales.other", "hr.last")
+    (hoist.directory / "wave.txt").write_text(f"sales.{name}\n" * 4000 + "hr.last\n")
+    objects = hoist.start().json("assess", "@wave.txt")["objects"]
+    assert {row["name"] for row in objects} == {name, "last"}
+
+
 def test_waiting_draws_a_bar_on_a_terminal_and_lines_elsewhere(warehouse, hoist):
     warehouse.seed("sales.orders", bytes=2_000_000)
     ours, theirs = pty.openpty()

@@ -517,3 +517,15 @@ def test_a_table_that_is_busy_or_would_lose_a_denial_refuses_its_group(warehouse
     warehouse.sql("DENY MODIFY ON TABLE sales.items TO interns")
     assert "sales.items: DENY_NOT_PORTABLE" in hoist.ctl("cutover", "sales", *GO, code=1).text
     assert not warehouse.writes("DENY")
+
+
+def test_cancel_and_refresh_leave_a_cutover_alone(warehouse, hoist):
+    seed_orders(warehouse)
+    migrate(hoist)
+    hoist.ctl("cutover", "sales", "--hold", *GO)
+    assert "hoistctl rollback" in hoist.ctl("cancel", "sales", "--wait", code=1).text
+    hoist.ctl("commit", "sales", *GO)
+    warehouse.sql(f"INSERT INTO {TARGET} SELECT * FROM {TARGET}")
+    rows, sent = warehouse.table(TARGET)["rows"], len(warehouse.writes())
+    hoist.ctl("refresh", "sales", "--discard-target-writes", "--wait")
+    assert (warehouse.table(TARGET)["rows"], len(warehouse.writes())) == (rows, sent)

@@ -88,6 +88,16 @@ def test_a_broken_view_stops_only_what_reads_it(warehouse, hoist):
     hoist.ctl("verify", "sales.by_path", "--wait")
 
 
+def test_a_view_never_replaces_one_that_someone_made_meanwhile(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    warehouse.sql("CREATE VIEW sales.recent AS SELECT * FROM sales.orders")
+    theirs = "CREATE VIEW main.sales.recent AS SELECT 1 AS theirs"
+    warehouse.meanwhile("CREATE VIEW", theirs, at="start")
+    hoist.start().ctl("enqueue", "sales", "--wait", code=1)
+    assert outcome_of(hoist, "sales.recent") == ("failed", "TARGET_EXISTS")
+    assert warehouse.sql("DESCRIBE main.sales.recent")[0][0] == "theirs"
+
+
 def test_views_in_a_cycle_say_so(warehouse, hoist):
     warehouse.seed("sales.orders")
     for name, other in ("ab", "ba"):

@@ -45,6 +45,23 @@ def test_an_entra_secret(warehouse, hoist, tls):
     assert warehouse.requests("token")[0]["path"].startswith("/tenant/oauth2/")
 
 
+def test_an_entra_tenant_is_found_from_the_workspace(warehouse, hoist, tls):
+    env = {"ARM_CLIENT_ID": APPLICATION, "ARM_CLIENT_SECRET": SECRET, "AZURE_AUTHORITY_HOST": tls}
+    assert_migrates_and_tells_no_secret(warehouse, hoist, env)
+    assert warehouse.requests("token")[0]["path"].startswith("/11111111-")
+
+
+def test_a_wrong_client_secret_pauses_the_queue_until_it_is_mended(hoist, tls):
+    secret = hoist.directory / "secret"
+    secret.write_text("mistyped-secret")
+    hoist.start(warehouse={"client_id": APPLICATION, "client_secret_file": "secret"})
+    hoist.ctl("enqueue", "sales")
+    wait_until(lambda: hoist.json("status")["trouble_code"] == "CREDENTIALS", "the refusal")
+    assert "mistyped-secret" not in hoist.ctl("status").text + hoist.log
+    secret.write_text(SECRET)
+    hoist.wait_for("sales.orders", state="done")
+
+
 def test_the_usual_variables(warehouse, hoist, tls):
     hoist.configure(warehouse={"host": None})
     env = {"DATABRICKS_HOST": tls, "DATABRICKS_TOKEN": warehouse.token}
