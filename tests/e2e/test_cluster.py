@@ -21,9 +21,7 @@ def commands(warehouse):
 
 
 def source_type(warehouse):
-    return next(
-        row[1] for row in warehouse.sql("DESCRIBE EXTENDED sales.orders") if row[0] == "Type"
-    )
+    return warehouse.table("hive_metastore.sales.orders")["type"]
 
 
 def test_a_terminated_cluster_is_started(warehouse, hoist):
