@@ -2,32 +2,30 @@
 
 #include "common/text.h"
 
-#define AT(type, field, record) (*(type *)((char *)(record) + (field)->offset))
-
 void record_init(const Field *fields, void *record)
 {
     for (const Field *f = fields; f->name; f++)
         switch (f->kind) {
         case FIELD_TEXT:
-            AT(char *, f, record) = NULL;
+            FIELD_IN(char *, f, record) = NULL;
             break;
         case FIELD_INT:
-            AT(int64_t, f, record) = -1;
+            FIELD_IN(int64_t, f, record) = -1;
             break;
         case FIELD_FLAG:
-            AT(bool, f, record) = false;
+            FIELD_IN(bool, f, record) = false;
             break;
         case FIELD_ENUM:
-            AT(int, f, record) = 0;
+            FIELD_IN(int, f, record) = 0;
             break;
         case FIELD_OBJECT:
-            AT(cJSON *, f, record) = cJSON_CreateObject();
+            FIELD_IN(cJSON *, f, record) = cJSON_CreateObject();
             break;
         case FIELD_ARRAY:
-            AT(cJSON *, f, record) = cJSON_CreateArray();
+            FIELD_IN(cJSON *, f, record) = cJSON_CreateArray();
             break;
         case FIELD_RECORD:
-            record_init(f->detail, &AT(char, f, record));
+            record_init(f->detail, &FIELD_IN(char, f, record));
             break;
         }
 }
@@ -36,11 +34,11 @@ void record_clear(const Field *fields, void *record)
 {
     for (const Field *f = fields; f->name; f++)
         if (f->kind == FIELD_TEXT)
-            g_free(AT(char *, f, record));
+            g_free(FIELD_IN(char *, f, record));
         else if (f->kind == FIELD_OBJECT || f->kind == FIELD_ARRAY)
-            cJSON_Delete(AT(cJSON *, f, record));
+            cJSON_Delete(FIELD_IN(cJSON *, f, record));
         else if (f->kind == FIELD_RECORD)
-            record_clear(f->detail, &AT(char, f, record));
+            record_clear(f->detail, &FIELD_IN(char, f, record));
 }
 
 void record_reset(const Field *fields, void *record)
@@ -54,19 +52,19 @@ cJSON *record_to_json(const Field *fields, const void *record)
     cJSON *json = cJSON_CreateObject();
     for (const Field *f = fields; f->name; f++) {
         const EnumNames *names = f->detail;
-        if (f->kind == FIELD_TEXT && AT(char *, f, record))
-            json_set_text(json, f->name, AT(char *, f, record));
-        else if (f->kind == FIELD_INT && AT(int64_t, f, record) >= 0)
-            json_set_int(json, f->name, AT(int64_t, f, record));
-        else if (f->kind == FIELD_FLAG && AT(bool, f, record))
+        if (f->kind == FIELD_TEXT && FIELD_IN(char *, f, record))
+            json_set_text(json, f->name, FIELD_IN(char *, f, record));
+        else if (f->kind == FIELD_INT && FIELD_IN(int64_t, f, record) >= 0)
+            json_set_int(json, f->name, FIELD_IN(int64_t, f, record));
+        else if (f->kind == FIELD_FLAG && FIELD_IN(bool, f, record))
             json_set_flag(json, f->name, true);
         else if (f->kind == FIELD_ENUM)
-            json_set_text(json, f->name, names->names[AT(int, f, record)]);
+            json_set_text(json, f->name, names->names[FIELD_IN(int, f, record)]);
         else if ((f->kind == FIELD_OBJECT || f->kind == FIELD_ARRAY) &&
-                 AT(cJSON *, f, record)->child)
-            json_set(json, f->name, json_copy(AT(cJSON *, f, record)));
+                 FIELD_IN(cJSON *, f, record)->child)
+            json_set(json, f->name, json_copy(FIELD_IN(cJSON *, f, record)));
         else if (f->kind == FIELD_RECORD)
-            json_set(json, f->name, record_to_json(f->detail, &AT(char, f, record)));
+            json_set(json, f->name, record_to_json(f->detail, &FIELD_IN(char, f, record)));
     }
     return json;
 }
@@ -74,10 +72,10 @@ cJSON *record_to_json(const Field *fields, const void *record)
 void field_from_json(const Field *field, void *record, cJSON *value)
 {
     if (field->kind == FIELD_RECORD) {
-        record_from_json(field->detail, &AT(char, field, record), value);
+        record_from_json(field->detail, &FIELD_IN(char, field, record), value);
     } else if (field->kind == FIELD_OBJECT ? cJSON_IsObject(value) : cJSON_IsArray(value)) {
-        cJSON_Delete(AT(cJSON *, field, record));
-        AT(cJSON *, field, record) = g_steal_pointer(&value);
+        cJSON_Delete(FIELD_IN(cJSON *, field, record));
+        FIELD_IN(cJSON *, field, record) = g_steal_pointer(&value);
     }
     cJSON_Delete(value);
 }
@@ -88,13 +86,13 @@ void record_from_json(const Field *fields, void *record, cJSON *json)
         if (!json_get(json, f->name))
             continue;
         if (f->kind == FIELD_TEXT)
-            text_set(&AT(char *, f, record), json_text(json, f->name));
+            text_set(&FIELD_IN(char *, f, record), json_text(json, f->name));
         else if (f->kind == FIELD_INT)
-            AT(int64_t, f, record) = json_int(json, f->name, -1);
+            FIELD_IN(int64_t, f, record) = json_int(json, f->name, -1);
         else if (f->kind == FIELD_FLAG)
-            AT(bool, f, record) = json_flag(json, f->name);
+            FIELD_IN(bool, f, record) = json_flag(json, f->name);
         else if (f->kind == FIELD_ENUM)
-            AT(int, f, record) = MAX(enum_parse(f->detail, json_text(json, f->name)), 0);
+            FIELD_IN(int, f, record) = MAX(enum_parse(f->detail, json_text(json, f->name)), 0);
         else
             field_from_json(f, record, cJSON_DetachItemFromObjectCaseSensitive(json, f->name));
     }

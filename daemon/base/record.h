@@ -38,6 +38,8 @@ typedef struct Field {
         name, FIELD_##kind, offsetof(type, member), detail \
     }
 
+#define FIELD_IN(type, field, record) (*(type *)((char *)(record) + (field)->offset))
+
 void record_init(const Field *fields, void *record);
 void record_clear(const Field *fields, void *record); /* frees; init again before any use */
 void record_reset(const Field *fields, void *record); /* both */

@@ -163,9 +163,10 @@ static bool check_usable(Store *store, int *version, GError **error)
 
 static bool migrate(Store *store, int version, GError **error)
 {
-    execute(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                   "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
-                   "PRAGMA journal_size_limit = 8388608; BEGIN IMMEDIATE");
+    execute(store,
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+            "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
+            "PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 8388608; BEGIN IMMEDIATE");
     for (size_t i = 0; i < G_N_ELEMENTS(migrations); i++) {
         if (migration_number(i) <= version)
             continue;
