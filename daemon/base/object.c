@@ -31,7 +31,8 @@ const Field proof_fields[] = {
     FIELD(Proof, metadata, TEXT),      FIELD(Proof, replacing, TEXT),
     FIELD(Proof, renamed, TEXT),       FIELD(Proof, source_marked, FLAG),
     FIELD(Proof, time_zone, TEXT),     FIELD(Proof, built, FLAG),
-    FIELD(Proof, restating, FLAG),     {0},
+    FIELD(Proof, restating, FLAG),     FIELD(Proof, location, TEXT),
+    FIELD(Proof, disproved, FLAG),     {0},
 };
 
 const Field failure_fields[] = {
@@ -204,6 +205,11 @@ void failure_copy(Failure *to, const Failure *from)
     g_autoptr(cJSON) json = record_to_json(failure_fields, from);
     record_reset(failure_fields, to);
     record_from_json(failure_fields, to, json);
+}
+
+bool facts_are_of_view(const Facts *facts)
+{
+    return text_same(facts->type, "VIEW");
 }
 
 void facts_clear(Facts *facts)

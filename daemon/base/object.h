@@ -86,6 +86,8 @@ typedef struct {
     bool source_marked;
     char *time_zone; /* in which text was read as timestamps */
     bool built;      /* the staging table is whole, so a rerun need not copy again */
+    char *location;  /* a synced target's folder, as Unity Catalog spells it */
+    bool disproved;  /* a later comparison failed, so only another can make it `done` */
     bool restating;  /* the target's changes of metadata after `target_version` are Hoist's */
 } Proof;
 
@@ -152,6 +154,7 @@ void object_clear_error(Object *object);
 void failure_set(Failure *failure, const char *step, Code code, const char *message);
 void failure_copy(Failure *to, const Failure *from);
 
+bool facts_are_of_view(const Facts *facts);
 void facts_clear(Facts *facts); /* for a g_auto(Facts), after record_init(facts_fields, ...) */
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Facts, facts_clear)
 

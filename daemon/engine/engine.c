@@ -3,13 +3,9 @@
 
 #include "daemon/base/log.h"
 #include "daemon/store/scratch.h"
+#include "daemon/warehouse/timer.h"
 
 enum { HEARTBEAT = 30 * SECOND, STORE_RETRY = 2 * SECOND };
-
-static struct timeval timeval_of(int64_t duration)
-{
-    return (struct timeval){duration / SECOND, duration % SECOND * 1000};
-}
 
 void engine_poke(Engine *engine)
 {
@@ -19,10 +15,8 @@ void engine_poke(Engine *engine)
 
 static void wake_at(Engine *engine, int64_t instant)
 {
-    if (instant < 0 || evtimer_pending(engine->turn, NULL))
-        return;
-    struct timeval delay = timeval_of(MAX(instant - clock_monotonic(), 0));
-    evtimer_add(engine->turn, &delay);
+    if (instant >= 0 && !evtimer_pending(engine->turn, NULL))
+        timer_set(engine->turn, instant - clock_monotonic());
 }
 
 static void set_store_trouble(Engine *engine, const char *why)
@@ -154,8 +148,7 @@ Engine *engine_new(struct event_base *base, Store *store, Warehouse *warehouse,
     engine->slots = g_ptr_array_new_with_free_func((GDestroyNotify)slot_free);
     engine->turn = evtimer_new(base, on_turn, engine);
     engine->heartbeat = event_new(base, -1, EV_PERSIST, on_heartbeat, engine);
-    struct timeval interval = timeval_of(HEARTBEAT);
-    event_add(engine->heartbeat, &interval);
+    timer_set(engine->heartbeat, HEARTBEAT);
     warehouse_watch(warehouse, on_warehouse_changed, engine);
 
     check_room(engine);

@@ -25,7 +25,7 @@ const char *engine_workspace_id(const Engine *engine); /* NULL until the store k
 void engine_set_settings(Engine *engine, const Settings *settings);
 void engine_set_mapping(Engine *engine, const Mapping *mapping);
 
-/* Commits the store. Flight it before a command, so that nothing uncommitted is seen or rolled back
+/* Commits the store. Call it before a command, so that nothing uncommitted is seen or rolled back
  * with it, and again before the reply. If it fails the queue pauses, and resumes by itself. */
 bool engine_commit(Engine *engine, GError **error);
 

@@ -89,8 +89,7 @@ static double time_per_byte(const Pace *pace)
     return pace->bytes > 0 ? (pace->time - time_per_table(pace) * pace->count) / pace->bytes : 0;
 }
 
-/* Small copies say nothing about large ones, so the pace counts only once as much has been moved.
- */
+/* Small copies say nothing of large ones, so the pace counts only once as much has been moved. */
 bool pace_is_slow(const Pace *pace, int64_t bytes)
 {
     if (bytes < SLOW_BYTES)

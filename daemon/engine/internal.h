@@ -56,12 +56,14 @@ struct Engine {
     int64_t selection_request;
     int64_t remap_cursor; /* negative once every target follows the mapping */
     Pace pace;
+    int64_t answers; /* steps that were answered since the start */
 };
 
 /* scheduler.c */
 void scheduler_fill(Engine *engine);
 int scheduler_slots(Engine *engine);
 char *scheduler_paused_reason(Engine *engine, Code *code);
+bool workspace_is_ours(Engine *engine); /* false too until the workspace has said which it is */
 
 /* runner.c */
 void runner_start(Engine *engine, int64_t task_id);
@@ -71,6 +73,16 @@ void runner_absorb(Engine *engine);
 void runner_cancel(Engine *engine);
 void runner_send(Engine *engine);
 void slot_free(Slot *slot);
+
+/* judge.c */
+Verdict judge_outcome(Task *task, const Slot *slot);
+Verdict judge_probe(Task *task, Verdict verdict); /* for the write that is in doubt */
+bool slot_lost_rows(const Slot *slot);            /* it succeeded, but its step needs the rows */
+bool checks_are_stale(const Task *task);          /* those of a step that `destroys` */
+Verdict check_again(const Task *task);
+
+/* step.c */
+void failure_from_outcome(Failure *failure, const Step *step, const Outcome *outcome);
 
 /* task.c */
 Task *task_load(Engine *engine, int64_t id);

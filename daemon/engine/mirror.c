@@ -24,13 +24,11 @@ static bool round_is_due(const Mirror *mirror, Store *store)
     return waited >= BUSY_INTERVAL || store_tasks_drained(store);
 }
 
-static void start_round(Mirror *mirror, Store *store, const char *schema)
+static void start_round(Mirror *mirror, const char *schema)
 {
     g_autoptr(cJSON) vars = cJSON_CreateObject();
     json_set_text(vars, "schema", schema);
-    int64_t id =
-        task_add(mirror->engine, &(NewTask){&flow_mirror, .rank = RANK_LOOK, .vars = vars});
-    store_mirror_go_first(store, id);
+    task_add(mirror->engine, &(NewTask){&flow_mirror, .rank = RANK_LOOK, .vars = vars});
     mirror->started_at = clock_monotonic();
     engine_poke(mirror->engine);
 }
@@ -44,7 +42,7 @@ static void on_tick(evutil_socket_t fd, short events, void *data)
         return;
     store_mirror_aim(store, schema);
     if (round_is_due(mirror, store))
-        start_round(mirror, store, schema);
+        start_round(mirror, schema);
     engine_commit(mirror->engine, NULL);
 }
 

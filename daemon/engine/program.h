@@ -6,7 +6,7 @@
 typedef struct Program Program;
 
 /* It succeeds if it exits with 0 within `action->timeout`. The outcome has the end of what it
- * printed. It is killed, with its children, if it is freed or the daemon dies. */
+ * printed. It is killed with its children if it is freed, and alone if the daemon dies. */
 Program *program_start(struct event_base *base, const Action *action, FlightEvents events);
 void program_kill(Program *program);
 void program_free(Program *program);

@@ -1,11 +1,9 @@
-/* The one path of every step: commit the intent, send, commit the id, follow, commit the outcome.
- */
+/* Every step's path: commit the intent, send, commit the id, follow, commit the outcome. */
 #include "daemon/engine/internal.h"
 
 #include "daemon/base/log.h"
-#include "daemon/store/scratch.h"
 
-enum { LONGEST_BACK_OFF = 15 * MINUTE, EVENT_SQL_LENGTH = 4000, EVENT_SCAN_LENGTH = 400 };
+enum { EVENT_SQL_LENGTH = 4000, EVENT_SCAN_LENGTH = 400 };
 
 static const EnumNames action_names = ENUM_NAMES("sql", "cluster", "rest", "program");
 
@@ -71,6 +69,10 @@ static void on_finished(void *data, Outcome *outcome)
 {
     Slot *slot = data;
     crash_point(slot->flow, slot->step, "after_submit");
+    if (slot->action.kind == ACTION_PROGRAM) { /* it has the daemon's environment */
+        warehouse_redact(slot->engine->warehouse, &outcome->message);
+        warehouse_redact(slot->engine->warehouse, &outcome->output);
+    }
     slot->outcome = outcome;
     engine_poke(slot->engine);
 }
@@ -118,26 +120,6 @@ void runner_reattach(Engine *engine)
     }
 }
 
-/* What a probe's verdict means for the write that it looked for. */
-static Verdict settle(Task *task, Verdict verdict)
-{
-    if (verdict.kind == VERDICT_SLEEP || verdict.kind == VERDICT_MORE)
-        return verdict;
-    bool may_be_running = task->row.doubt == DOUBT_UNTRACED;
-    task->row.doubt = DOUBT_NONE;
-    if (verdict.kind != VERDICT_AGAIN)
-        return verdict;
-    if (may_be_running && task->step->effect == EFFECT_WRITE)
-        return task_fail(task, CODE_OUTCOME_UNKNOWN,
-                         "the reply to a write was lost, its effect cannot be seen, and nothing "
-                         "shows that it has ended");
-    if (task->row.tries >= task->settings->max_attempts && !task->row.cancelled)
-        return task_fail(task, CODE_RETRIES_EXHAUSTED,
-                         "the statement was stopped %d times before it took effect",
-                         (int)task->row.tries);
-    return verdict;
-}
-
 static void record_intent(Task *task, Action action)
 {
     TaskRow *row = &task->row;
@@ -160,7 +142,9 @@ static Verdict plan(Task *task, Action *action)
         return task_fail(task, CODE_CANCELLED, "it was cancelled");
     }
     if (task->row.doubt && !task->step->probe)
-        return settle(task, AGAIN);
+        return judge_probe(task, AGAIN);
+    if (checks_are_stale(task))
+        return check_again(task);
 
     const Step *step = running_step(task);
     Verdict verdict = step->plan(task, action);
@@ -168,7 +152,7 @@ static Verdict plan(Task *task, Action *action)
         crash_point(task->flow, step, "before_outcome");
         crash_point_after_commit(task->flow, step, "after_outcome");
     }
-    return task->row.doubt && verdict.kind != VERDICT_RUN ? settle(task, verdict) : verdict;
+    return task->row.doubt && verdict.kind != VERDICT_RUN ? judge_probe(task, verdict) : verdict;
 }
 
 void runner_start(Engine *engine, int64_t task_id)
@@ -203,73 +187,6 @@ void runner_decide(Engine *engine, int64_t task_id)
     engine_poke(engine);
 }
 
-static Verdict back_off(Task *task, const Outcome *outcome)
-{
-    if (++task->row.tries >= task->settings->max_attempts) {
-        task->row.doubt = DOUBT_NONE;
-        return task_fail_outcome(task, outcome);
-    }
-    if (task->object && task->object->state == STATE_RUNNING)
-        task->object->attempts++;
-    double delay = (double)task->settings->retry_delay * (1 << MIN(task->row.tries - 1, 20));
-    return SLEEP((int64_t)(MIN(delay, LONGEST_BACK_OFF) * g_random_double_range(0.75, 1.25)) + 1);
-}
-
-/* A write that has run but reported no result may have taken effect all the same. */
-static void doubt_write(Task *task, const Step *step, Doubt doubt)
-{
-    if (step->effect < EFFECT_REPEATABLE)
-        return;
-    task->row.doubt = doubt;
-    if (doubt == DOUBT_UNTRACED && task->object)
-        store_scratch_doubt(task->store, task->object->id);
-}
-
-static Verdict judge(Task *task, const Slot *slot)
-{
-    const Outcome *outcome = slot->outcome;
-    const Step *step = slot->step;
-    bool rows_gone = slot->action.kind == ACTION_SQL && !outcome->rows;
-    bool was_running = outcome->statement_id || slot->statement_id;
-
-    switch (outcome->status) {
-    case OUTCOME_SUCCEEDED:
-        if (rows_gone && (step->effect < EFFECT_REPEATABLE || step->probe)) {
-            doubt_write(task, step, DOUBT_ENDED);
-            return AGAIN;
-        }
-        break;
-    case OUTCOME_FAILED:
-        if (step->absorbs_failure)
-            break;
-        task->row.doubt = DOUBT_NONE;
-        return task_fail_outcome(task, outcome);
-    case OUTCOME_HICCUP:
-        if (step->probe)
-            doubt_write(task, step, DOUBT_ENDED);
-        return back_off(task, outcome);
-    case OUTCOME_REFUSED:
-        if (!was_running && step == task->step)
-            json_set_flag(task->vars, "unsent", true);
-        else if (step->probe)
-            doubt_write(task, step, DOUBT_ENDED);
-        return AGAIN;
-    case OUTCOME_ENDED:
-    case OUTCOME_UNTRACED:
-        /* A lost reply is not the table's fault, but a statement that is always stopped may be. */
-        task->row.tries +=
-            was_running && slot->action.text && !slot->cancelling && !outcome->queue_wide;
-        doubt_write(task, step, outcome->status == OUTCOME_ENDED ? DOUBT_ENDED : DOUBT_UNTRACED);
-        return step->effect < EFFECT_REPEATABLE && task->row.tries >= task->settings->max_attempts
-                   ? back_off(task, outcome)
-                   : AGAIN;
-    }
-    Verdict verdict = step->absorb ? step->absorb(task, outcome) : NEXT;
-    if (verdict.kind == VERDICT_AGAIN && step == task->step)
-        task->row.tries = 0;
-    return step == task->step ? verdict : settle(task, verdict);
-}
-
 static void record_outcome(Task *task, const Slot *slot, Verdict verdict)
 {
     static const char *const names[] = {
@@ -277,7 +194,8 @@ static void record_outcome(Task *task, const Slot *slot, Verdict verdict)
         [OUTCOME_REFUSED] = "refused", [OUTCOME_ENDED] = "lost",    [OUTCOME_UNTRACED] = "lost",
     };
     const Outcome *outcome = slot->outcome;
-    bool expected = outcome->status == OUTCOME_FAILED && verdict.kind != VERDICT_FAIL;
+    OutcomeStatus status = slot_lost_rows(slot) ? OUTCOME_ENDED : outcome->status;
+    bool expected = status == OUTCOME_FAILED && verdict.kind != VERDICT_FAIL;
     bool notable = slot->action.writes || slot->action.scans || verdict.kind == VERDICT_FAIL;
     g_autoptr(GString) detail = g_string_new(NULL);
     if (outcome->status != OUTCOME_SUCCEEDED && outcome->message)
@@ -290,7 +208,7 @@ static void record_outcome(Task *task, const Slot *slot, Verdict verdict)
     Event event = {slot->database,
                    slot->name,
                    slot->step->name,
-                   expected ? "ok" : names[outcome->status],
+                   expected ? "ok" : names[status],
                    outcome->statement_id ? outcome->statement_id : slot->statement_id,
                    NULL,
                    *shortened ? shortened : NULL};
@@ -298,7 +216,7 @@ static void record_outcome(Task *task, const Slot *slot, Verdict verdict)
     log_message(LOG_LEVEL_DEBUG,
                 &(LogFields){event.database, event.name, event.step, event.statement_id}, "%s: %s",
                 event.step, event.outcome);
-    if (outcome->status == OUTCOME_SUCCEEDED) {
+    if (status == OUTCOME_SUCCEEDED) {
         g_autofree char *now = time_now();
         store_set_meta(task->store, "progress_at", now);
     }
@@ -310,7 +228,7 @@ static bool absorb(Slot *slot)
     g_autoptr(Task) task = task_load(slot->engine, slot->task_id);
     if (!task)
         return true;
-    Verdict verdict = judge(task, slot);
+    Verdict verdict = judge_outcome(task, slot);
     if (verdict.kind == VERDICT_MORE) {
         task_save(task);
         engine_poke(slot->engine);
@@ -330,11 +248,9 @@ static bool absorb(Slot *slot)
 
 void runner_absorb(Engine *engine)
 {
-    /* After a restart, a statement can end before the workspace has said who Hoist is. */
-    if (engine->slots->len && !warehouse_user(engine->warehouse)) {
-        warehouse_ready(engine->warehouse);
+    /* After a restart, a statement can end before the workspace has said which it is. */
+    if (engine->slots->len && !workspace_is_ours(engine))
         return;
-    }
     for (guint i = 0; i < engine->slots->len;) {
         Slot *slot = engine->slots->pdata[i];
         if (slot->outcome && absorb(slot))

@@ -70,10 +70,12 @@ static bool rank_has_room(Engine *engine, Rank rank)
 }
 
 /* A store's undo log and proofs mean nothing in another workspace. */
-static bool workspace_is_ready(Engine *engine)
+bool workspace_is_ours(Engine *engine)
 {
-    if (!warehouse_ready(engine->warehouse))
+    if (!warehouse_user(engine->warehouse)) {
+        warehouse_ready(engine->warehouse); /* which asks the workspace */
         return false;
+    }
     const char *id = warehouse_workspace_id(engine->warehouse);
     if (!engine->workspace_id) {
         engine->workspace_id = g_strdup(id);
@@ -103,7 +105,7 @@ void scheduler_fill(Engine *engine)
             return;
         }
         int64_t id = next_task(engine);
-        if (id < 0 || !workspace_is_ready(engine))
+        if (id < 0 || !warehouse_ready(engine->warehouse) || !workspace_is_ours(engine))
             break;
         runner_start(engine, id);
     }

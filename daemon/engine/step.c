@@ -70,6 +70,19 @@ bool outcome_is_missing(const Outcome *outcome)
                               "CATALOG_DOES_NOT_EXIST", "DELTA_TABLE_NOT_FOUND"));
 }
 
+/* Quoted names are odd-numbered pieces. */
+bool outcome_says(const Outcome *outcome, const char *const *words)
+{
+    g_autofree char *text =
+        g_strconcat(outcome->error_class ?: "", " ", outcome->message ?: "", NULL);
+    g_auto(GStrv) pieces = g_strsplit(text, "`", -1);
+    for (guint i = 0, count = g_strv_length(pieces); i < count; i += 2)
+        for (const char *const *word = words; *word; word++)
+            if (strstr(pieces[i], *word))
+                return true;
+    return false;
+}
+
 /* The first row whose words the warehouse's message holds. */
 static const struct {
     Code code;
@@ -94,16 +107,20 @@ static const struct {
 Code outcome_code(const Outcome *outcome)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
-        if (text_any(outcome->error_class, text_mentions, causes[i].words) ||
-            text_any(outcome->message, text_mentions, causes[i].words))
+        if (outcome_says(outcome, causes[i].words))
             return causes[i].code;
     return outcome->status == OUTCOME_FAILED ? CODE_STATEMENT_FAILED : CODE_RETRIES_EXHAUSTED;
 }
 
+void failure_from_outcome(Failure *failure, const Step *step, const Outcome *outcome)
+{
+    failure_set(failure, step->name, outcome_code(outcome),
+                outcome->message ? outcome->message : "the statement ended without a result");
+    text_set(&failure->statement_id, outcome->statement_id);
+}
+
 Verdict task_fail_outcome(Task *task, const Outcome *outcome)
 {
-    task_fail(task, outcome_code(outcome), "%s",
-              outcome->message ? outcome->message : "the statement ended without a result");
-    text_set(&task->row.failure.statement_id, outcome->statement_id);
+    failure_from_outcome(&task->row.failure, task->step, outcome);
     return FAIL;
 }

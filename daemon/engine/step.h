@@ -78,6 +78,10 @@ struct Step {
      * write's; AGAIN resends, if that is safe, and else fails with OUTCOME_UNKNOWN. A write with
      * no probe must be idempotent: it is resent on the same terms. */
     const Step *probe;
+
+    /* A write that drops or replaces. It is sent only straight after its flow's checks, which are
+     * made again after a try that had no effect, a pause or any other wait of over a minute. */
+    bool destroys;
 };
 
 /* Define one as `const Flow flow_x = ...` anywhere in daemon/, and the build lists it. */
@@ -103,6 +107,9 @@ struct Flow {
 
     /* Optional. Runs once after each start, and after the settings change. */
     void (*on_start)(Engine *engine);
+
+    /* Where the checks for a step that `destroys` begin; NULL is the first step. */
+    const Step *checks;
 };
 
 #define STEPS(...) ((const Step *const[]){__VA_ARGS__, NULL})
@@ -122,7 +129,13 @@ Verdict task_fail(Task *task, Code code, const char *format, ...) G_GNUC_PRINTF(
 Verdict task_fail_outcome(Task *task, const Outcome *outcome); /* picks the code */
 void task_forgive(Task *task);                                 /* forgets the failure */
 
+/* For a write with a probe, which this try or an earlier one may have done all the same. */
+Verdict task_fail_unless_done(Task *task, const Outcome *outcome);
+
 Code outcome_code(const Outcome *outcome);
+
+/* Whether the error holds one of the words, in that letter case and outside any quoted name. */
+bool outcome_says(const Outcome *outcome, const char *const *words);
 
 /* Whether the statement failed because a table, view, schema or catalog is not there. */
 bool outcome_is_missing(const Outcome *outcome);

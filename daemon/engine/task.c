@@ -3,6 +3,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/engine/steps/steps.h"
+#include "daemon/store/dependencies.h"
 #include "daemon/store/objects.h"
 #include "daemon/store/scratch.h"
 
@@ -223,6 +224,7 @@ static bool move_to(Task *task, const Flow *flow, const Step *step)
     task->step = step ? step : flow->steps[0];
     task->row.tries = 0;
     json_unset(task->vars, "unsent");
+    json_unset(task->vars, "last_failure");
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "common/text.h"
 #include "daemon/store/dependencies.h"
 #include "daemon/store/objects.h"
+#include "daemon/store/requests.h"
 #include "daemon/store/tasks.h"
 
 enum { BLOCKERS_NAMED = 10 };

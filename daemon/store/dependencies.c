@@ -2,6 +2,21 @@
 
 #include "daemon/store/db.h"
 
+void store_dependencies_set(Store *store, int64_t object_id, const cJSON *names)
+{
+    db_exec(store, "DELETE FROM dependencies WHERE object_id = ?", "i", object_id);
+    const cJSON *name;
+    cJSON_ArrayForEach (name, names)
+        db_exec(store, "INSERT OR IGNORE INTO dependencies VALUES (?, ?, ?)", "iss", object_id,
+                json_text(name, "database"), json_text(name, "name"));
+}
+
+GArray *store_dependents(Store *store, const Object *object)
+{
+    return db_ids(store, "SELECT object_id FROM dependencies WHERE database = ? AND name = ?", "ss",
+                  object->source.schema, object->source.name);
+}
+
 cJSON *store_readers(Store *store, const Object *object, int limit)
 {
     return db_rows(store,
@@ -46,12 +61,4 @@ cJSON *store_blockers(Store *store, const Object *view, int limit)
                    "  WHERE o.state IS NULL OR o.state NOT IN ('done', 'adopted'))"
                    " SELECT name, state FROM reached WHERE passes IS NOT 1 ORDER BY name LIMIT ?",
                    "id", view->id, limit);
-}
-
-int64_t store_selected_id(Store *store, int64_t request_id, const char *database, const char *name)
-{
-    return db_int(store,
-                  "SELECT o.id FROM objects o JOIN request_objects r ON r.object_id = o.id"
-                  " WHERE r.request_id = ? AND o.database = ? AND o.name = ?",
-                  "iss", request_id, database, name);
 }

@@ -1,7 +1,11 @@
-/* Questions about which views read what. */
+/* Which views read what. */
 #pragma once
 
 #include "daemon/store/store.h"
+
+/* `names` is an array of {database, name}. */
+void store_dependencies_set(Store *store, int64_t object_id, const cJSON *names);
+GArray *store_dependents(Store *store, const Object *object);
 
 /* The Hive views that read the object themselves, as {id: "db.view", state, cutover}, by name. */
 cJSON *store_readers(Store *store, const Object *object, int limit);
@@ -16,6 +20,3 @@ bool store_in_cycle(Store *store, const Object *view);
 /* What the view waits for in the end: the objects that are not migrated and that it reads, itself
  * or through views that are queued or waiting. As {name: "db.table", state?}, by name. */
 cJSON *store_blockers(Store *store, const Object *view, int limit);
-
-/* The id of the object with that name, if the request selected it; else -1. */
-int64_t store_selected_id(Store *store, int64_t request_id, const char *database, const char *name);

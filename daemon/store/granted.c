@@ -63,18 +63,22 @@ char *store_schema_sole_claimant(Store *store, const Object *object)
 char *store_schema_keeper(Store *store, const Object *object)
 {
     return db_text(store,
-                   "SELECT database FROM granted WHERE catalog = ? AND schema = ? AND name = '' "
+                   "SELECT database FROM granted INDEXED BY granted_kept "
+                   "WHERE catalog = ? AND schema = ? AND name = '' "
                    "AND database != ? AND privilege IN ('SELECT', 'MODIFY') LIMIT 1",
                    "sss", SCHEMA_OF(object));
 }
 
-bool store_schema_expects(Store *store, const Object *object, const char *name)
+Tenant store_schema_tenant(Store *store, const Object *object, const char *name)
 {
-    return db_int(store,
-                  "SELECT 1 FROM objects WHERE target_catalog = ? AND target_schema = ? "
-                  "AND +database = ? AND target_name = lower(?) "
-                  "AND error_code IS NOT 'TARGET_EXISTS'",
-                  "ssss", SCHEMA_OF(object), name) > 0;
+    int64_t tenant =
+        db_int(store,
+               "SELECT CASE WHEN error_code IS 'NOT_OWN' THEN 0 "
+               "WHEN proof ->> 'published' OR state = 'adopted' THEN 2 ELSE state = 'running' END "
+               "FROM objects WHERE target_catalog = ? AND target_schema = ? "
+               "AND +database = ? AND target_name = lower(?)",
+               "ssss", SCHEMA_OF(object), name);
+    return (Tenant)MAX(tenant, 0);
 }
 
 void store_grants_read(Store *store, int64_t object_id, bool narrower)

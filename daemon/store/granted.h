@@ -29,8 +29,14 @@ char *store_schema_sole_claimant(Store *store, const Object *object);
 /* Another database whose read or write grants Hoist made on that schema itself; or NULL. */
 char *store_schema_keeper(Store *store, const Object *object);
 
-/* Whether `name` in the object's target schema is Hoist's, from the same database. */
-bool store_schema_expects(Store *store, const Object *object, const char *name);
+typedef enum {
+    TENANT_FOREIGN,
+    TENANT_UNSURE, /* the object that is to have that name is under way, and may have just got it */
+    TENANT_MIGRATED, /* from the same database */
+} Tenant;
+
+/* Whose the table `name` is, which stands in the object's target schema. */
+Tenant store_schema_tenant(Store *store, const Object *object, const char *name);
 
 void store_grants_read(Store *store, int64_t object_id, bool narrower);
 

@@ -85,8 +85,3 @@ void store_mirror_sent(Store *store)
 {
     db_exec(store, "DELETE FROM mirror_changes WHERE sending", "");
 }
-
-void store_mirror_go_first(Store *store, int64_t task_id)
-{
-    db_exec(store, "UPDATE tasks SET weight = 1 << 52 WHERE id = ?", "i", task_id);
-}

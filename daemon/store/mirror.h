@@ -27,6 +27,3 @@ cJSON *store_mirror_changes(Store *store, bool databases, int limit);
 void store_mirror_begin(Store *store);
 void store_mirror_mark(Store *store, int64_t id);
 void store_mirror_sent(Store *store);
-
-/* Puts a round's task first in its rank, or it would wait behind all of a large assessment. */
-void store_mirror_go_first(Store *store, int64_t task_id);

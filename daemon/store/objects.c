@@ -139,18 +139,3 @@ bool store_database_ucx_skip(Store *store, const char *name)
 {
     return db_int(store, "SELECT ucx_skip FROM source_databases WHERE name = ?", "s", name) == 1;
 }
-
-void store_dependencies_set(Store *store, int64_t object_id, const cJSON *names)
-{
-    db_exec(store, "DELETE FROM dependencies WHERE object_id = ?", "i", object_id);
-    const cJSON *name;
-    cJSON_ArrayForEach (name, names)
-        db_exec(store, "INSERT OR IGNORE INTO dependencies VALUES (?, ?, ?)", "iss", object_id,
-                json_text(name, "database"), json_text(name, "name"));
-}
-
-GArray *store_dependents(Store *store, const Object *object)
-{
-    return db_ids(store, "SELECT object_id FROM dependencies WHERE database = ? AND name = ?", "ss",
-                  object->source.schema, object->source.name);
-}

@@ -35,7 +35,3 @@ void store_database_set_target(Store *store, const char *name, const TableName *
 void store_database_set_enqueued(Store *store, const char *name);
 void store_database_set_ucx_skip(Store *store, const char *name, bool skip);
 bool store_database_ucx_skip(Store *store, const char *name);
-
-/* `names` is an array of {database, name}. */
-void store_dependencies_set(Store *store, int64_t object_id, const cJSON *names);
-GArray *store_dependents(Store *store, const Object *object);

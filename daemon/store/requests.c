@@ -186,3 +186,11 @@ void store_requests_reopen(Store *store, int64_t object_id)
             " WHERE object_id = ? AND outcome = 'waiting'",
             "i", object_id);
 }
+
+int64_t store_selected_id(Store *store, int64_t request_id, const char *database, const char *name)
+{
+    return db_int(store,
+                  "SELECT o.id FROM objects o JOIN request_objects r ON r.object_id = o.id"
+                  " WHERE r.request_id = ? AND o.database = ? AND o.name = ?",
+                  "iss", request_id, database, name);
+}

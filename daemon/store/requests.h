@@ -50,7 +50,7 @@ bool request_is_finished(const Request *request);
 /* The oldest request that is matching, checking or queuing; -1 if there is none. */
 int64_t store_request_next(Store *store);
 
-/* Removes up to `limit` rows of requests that ended before `time`. True if more may be left. */
+/* Removes up to `limit` rows of finished requests made before `time`. True if more may be left. */
 bool store_requests_expire(Store *store, const char *time, int limit);
 
 /* A page of the ids that a request selected, in order. */
@@ -77,3 +77,6 @@ GArray *store_requests_following(Store *store, int64_t object_id);
 
 /* Makes the object pending again wherever it was left waiting. */
 void store_requests_reopen(Store *store, int64_t object_id);
+
+/* The id of the object with that name, if the request selected it; else -1. */
+int64_t store_selected_id(Store *store, int64_t request_id, const char *database, const char *name);

@@ -1,4 +1,4 @@
-/* What commands read. Rows are JSON objects, and no query's cost grows with the whole estate. */
+/* What commands read. Rows are JSON objects, and no query reads every object. */
 #pragma once
 
 #include "daemon/store/store.h"

@@ -61,9 +61,18 @@ int64_t store_task_of(Store *store, int64_t object_id)
     return db_int(store, "SELECT id FROM tasks WHERE object_id = ?", "i", object_id);
 }
 
+bool store_task_serves(Store *store, int64_t object_id, int64_t request_id)
+{
+    return db_int(store, "SELECT 1 FROM tasks WHERE object_id = ? AND request_id = ?", "ii",
+                  object_id, request_id) == 1;
+}
+
 int64_t store_task_in_flow(Store *store, const char *flow)
 {
-    return db_int(store, "SELECT id FROM tasks WHERE object_id IS NULL AND flow = ?", "s", flow);
+    return db_int(store,
+                  "SELECT id FROM tasks INDEXED BY tasks_without_object"
+                  " WHERE object_id IS NULL AND flow = ?",
+                  "s", flow);
 }
 
 int64_t store_task_next(Store *store, Rank rank)

@@ -48,6 +48,9 @@ int64_t store_task_of(Store *store, int64_t object_id);
 int64_t store_task_in_flow(Store *store, const char *flow); /* among those with no object */
 int64_t store_task_next(Store *store, Rank rank);           /* the first ready one */
 
+/* Whether the object has a task, and for that request. */
+bool store_task_serves(Store *store, int64_t object_id, int64_t request_id);
+
 bool store_tasks_drained(Store *store); /* none is ready or active */
 GArray *store_tasks_active(Store *store);
 GArray *store_tasks_cancelled(Store *store, int limit); /* those with no call in flight */

@@ -25,7 +25,7 @@ struct Exchange {
     Exchange **slot;
     char *method, *url, *body, *token;
     int64_t wait, began;
-    bool signed_again;
+    bool own_quota, signed_again;
     Transfer *transfer;
     ApiDone done;
     void *data;
@@ -117,7 +117,12 @@ static void on_reply(void *data, const HttpReply *reply)
         return;
     }
     auth_redact(api->auth, &answer.message);
-    tell_gate(api, &answer, exchange->began, reply->retry_after);
+    if (exchange->own_quota && answer.trouble == CODE_THROTTLED) {
+        answer.kind = ANSWER_LOST;
+        answer.trouble = CODE_NONE;
+    } else {
+        tell_gate(api, &answer, exchange->began, reply->retry_after);
+    }
     deliver(exchange, &answer);
 }
 
@@ -194,6 +199,7 @@ void api_send(Api *api, Exchange **slot, const ApiRequest *request, ApiDone done
         .url = g_strconcat(api->account->host, "/", request->path + (*request->path == '/'), NULL),
         .body = g_strdup(request->body),
         .wait = request->wait,
+        .own_quota = request->own_quota,
         .began = clock_monotonic(),
         .done = done,
         .data = data,
@@ -212,6 +218,11 @@ void exchange_cancel(Exchange **slot)
 int64_t api_now(const Api *api)
 {
     return clock_monotonic() + api->clock_offset;
+}
+
+void api_redact(const Api *api, char **text)
+{
+    auth_redact(api->auth, text);
 }
 
 void query_add(GString *path, const char *name, const char *value)

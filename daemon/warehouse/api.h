@@ -12,6 +12,7 @@ typedef struct {
     const char *method, *path;
     const char *body; /* JSON, or NULL */
     int64_t wait;     /* how long the server is asked to hold its reply */
+    bool own_quota;   /* a 429 says nothing of other requests */
 } ApiRequest;
 
 /* Runs from the loop, and may take `answer->json` over. */
@@ -25,6 +26,7 @@ void api_send(Api *api, Exchange **slot, const ApiRequest *request, ApiDone done
 void exchange_cancel(Exchange **slot);
 
 int64_t api_now(const Api *api);
+void api_redact(const Api *api, char **text);
 
 /* Appends `name=value`, escaped, after a `?` or an `&`. */
 void query_add(GString *path, const char *name, const char *value);

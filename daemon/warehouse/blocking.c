@@ -19,7 +19,8 @@ Warehouse *warehouse_open(const Settings *settings, GError **error)
 
 static void run_for(Warehouse *warehouse, int64_t delay)
 {
-    event_base_loopexit(warehouse->base, &(struct timeval){delay / SECOND, delay % SECOND * 1000});
+    struct timeval wait = timeval_of(delay);
+    event_base_loopexit(warehouse->base, &wait);
     event_base_dispatch(warehouse->base);
 }
 

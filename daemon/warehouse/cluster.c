@@ -58,7 +58,7 @@ static bool context_is_gone(const Answer *answer)
 }
 
 /* For the requests before the command itself, which are all safe to repeat. */
-static bool may_go_on(Flight *call, const Answer *answer, CallStep again)
+static bool may_go_on(Flight *call, const Answer *answer, FlightStep again)
 {
     if (call->cancel_wanted) {
         finish_with(call, OUTCOME_ENDED, "the command was cancelled before it was sent");

@@ -127,19 +127,19 @@ void flight_send_cancel(Flight *call, const char *path, const cJSON *body)
              on_cancel_receipt, call);
 }
 
-void flight_after(Flight *call, int64_t delay, CallStep step)
+void flight_after(Flight *call, int64_t delay, FlightStep step)
 {
     call->next = step;
     timer_set(call->timer, delay);
 }
 
-void flight_retry(Flight *call, CallStep step)
+void flight_retry(Flight *call, FlightStep step)
 {
     int64_t own = timer_backoff(call->failures++), shared = gate_delay(call->warehouse->gate);
     flight_after(call, MAX(own, shared), step);
 }
 
-void flight_poll_later(Flight *call, CallStep step)
+void flight_poll_later(Flight *call, FlightStep step)
 {
     Warehouse *warehouse = call->warehouse;
     int64_t now = clock_monotonic();

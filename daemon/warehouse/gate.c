@@ -33,7 +33,7 @@ static bool is_no_contact(Code code)
     return code == CODE_UNREACHABLE || code == CODE_TLS_UNTRUSTED || code == CODE_CREDENTIALS;
 }
 
-void gate_notify(Gate *gate)
+static void gate_notify(Gate *gate)
 {
     event_active(gate->notice, EV_TIMEOUT, 0);
 }

@@ -19,7 +19,6 @@ void gate_answered(Gate *gate);                /* the workspace took the credent
 void gate_verified(Gate *gate);                /* and said who Hoist is, and what it may use */
 void gate_progress(Gate *gate, int64_t began); /* a call went through */
 void gate_starting(Gate *gate, bool starting); /* the warehouse is not up yet */
-void gate_notify(Gate *gate);
 
 bool gate_is_held(const Gate *gate);
 bool gate_is_verified(const Gate *gate);

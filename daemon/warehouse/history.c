@@ -33,7 +33,7 @@ typedef struct {
     int64_t faulty;
     bool in_round;
     cJSON *row;
-} Doubt;
+} InDoubt;
 
 struct History {
     Warehouse *warehouse;
@@ -49,17 +49,17 @@ struct History {
 
 static void doubt_free(void *data)
 {
-    Doubt *doubt = data;
+    InDoubt *doubt = data;
     cJSON_Delete(doubt->row);
     g_free(doubt);
 }
 
-static Doubt *doubt_at(const History *history, guint index)
+static InDoubt *doubt_at(const History *history, guint index)
 {
     return history->doubts->pdata[index];
 }
 
-static const char *id_of(const Doubt *doubt)
+static const char *id_of(const InDoubt *doubt)
 {
     return doubt->call->outcome->statement_id;
 }
@@ -77,14 +77,14 @@ static void plan_round(History *history)
         return;
     int64_t now = clock_monotonic(), delay = SLOWEST_ROUND;
     for (guint i = 0; i < history->doubts->len; i++) {
-        const Doubt *doubt = doubt_at(history, i);
+        const InDoubt *doubt = doubt_at(history, i);
         delay = MIN(delay, (now - doubt->since) / 4);
         delay = MIN(delay, flight_patience(doubt->call) - doubt->waited);
     }
     ask_after(history, history->failures ? timer_backoff(history->failures - 1) : delay);
 }
 
-static void judge(History *history, Doubt *doubt, RoundResult result)
+static void judge(History *history, InDoubt *doubt, RoundResult result)
 {
     g_autoptr(cJSON) row = g_steal_pointer(&doubt->row);
     int64_t patience = flight_patience(doubt->call);
@@ -106,10 +106,10 @@ static void judge(History *history, Doubt *doubt, RoundResult result)
 
 /* Judging a doubt can end any call, so the list is searched afresh for each. Those judged go to
  * its end, which gives the rest their turn when there are more than a round takes. */
-static Doubt *next_in_round(History *history)
+static InDoubt *next_in_round(History *history)
 {
     for (guint i = 0; i < history->doubts->len; i++) {
-        Doubt *doubt = doubt_at(history, i);
+        InDoubt *doubt = doubt_at(history, i);
         if (doubt->in_round) {
             doubt->in_round = false;
             g_ptr_array_add(history->doubts, g_ptr_array_steal_index(history->doubts, i));
@@ -121,7 +121,7 @@ static Doubt *next_in_round(History *history)
 
 static void end_round(History *history, RoundResult result)
 {
-    for (Doubt *doubt; (doubt = next_in_round(history));)
+    for (InDoubt *doubt; (doubt = next_in_round(history));)
         judge(history, doubt, result);
     history->failures = result == ROUND_READ || result == ROUND_DENIED ? 0 : history->failures + 1;
     history->in_round = false;
@@ -143,7 +143,7 @@ static char *listing_path(const History *history)
     bool wanted = false;
     query_add(path, "max_results", listing == LIST_BY_TIME ? "500" : "100");
     for (guint i = 0; i < history->doubts->len; i++) {
-        const Doubt *doubt = doubt_at(history, i);
+        const InDoubt *doubt = doubt_at(history, i);
         if (!doubt->in_round || doubt->row || listing == (id_of(doubt) ? LIST_BY_TIME : LIST_BY_ID))
             continue;
         wanted = true;
@@ -182,12 +182,9 @@ static void take_row(History *history, const cJSON *row)
     const char *id = json_text(row, "query_id");
     if (text_empty(id))
         return;
-    if (tag && !history->trusted) {
-        history->trusted = true;
-        gate_notify(history->warehouse->gate);
-    }
+    history->trusted |= tag != NULL;
     for (guint i = 0; i < history->doubts->len; i++) {
-        Doubt *doubt = doubt_at(history, i);
+        InDoubt *doubt = doubt_at(history, i);
         bool same = id_of(doubt) ? text_equal(id, id_of(doubt)) : text_equal(tag, doubt->call->tag);
         if (same && doubt->in_round && !doubt->row)
             doubt->row = json_copy(row);
@@ -234,7 +231,7 @@ static bool begin_round(History *history)
 {
     int ids = 0;
     for (guint i = 0; i < history->doubts->len; i++) {
-        Doubt *doubt = doubt_at(history, i);
+        InDoubt *doubt = doubt_at(history, i);
         doubt->in_round = !id_of(doubt) || ids++ < IDS_PER_ROUND;
     }
     history->round_began = clock_monotonic();
@@ -274,14 +271,9 @@ void history_free(History *history)
     g_free(history);
 }
 
-bool history_is_trusted(const History *history)
-{
-    return history->trusted;
-}
-
 void history_seek(History *history, Flight *call)
 {
-    Doubt *doubt = g_new0(Doubt, 1);
+    InDoubt *doubt = g_new0(InDoubt, 1);
     doubt->call = call;
     doubt->since = doubt->counted_to = clock_monotonic();
     g_ptr_array_add(history->doubts, doubt);

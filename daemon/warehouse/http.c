@@ -15,6 +15,8 @@ enum {
     /* Shorter than servers and NATs keep a connection: a submit on a dead one must be settled. */
     IDLE_SECONDS = 20,
     SPARE_CONNECTIONS = 256,
+    /* Seconds. It holds back polls too, and Databricks cancels a statement that gets none. */
+    LONGEST_RETRY_AFTER = 60,
 };
 
 struct Http {
@@ -104,7 +106,7 @@ static void transfer_end(Transfer *transfer, CURLcode result)
         .problem = result ? problem_of(transfer, result) : NULL,
         .body = transfer->body->str,
         .length = transfer->body->len,
-        .retry_after = retry_after > 0 ? MIN(retry_after, 3600) * SECOND : -1,
+        .retry_after = retry_after > 0 ? MIN(retry_after, LONGEST_RETRY_AFTER) * SECOND : -1,
         .date = seconds > 0 ? seconds * SECOND : -1,
         .workspace_id = workspace_id,
         .location = location,

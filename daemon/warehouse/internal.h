@@ -29,13 +29,13 @@ void warehouse_check_state(Warehouse *warehouse);
 /* The SQL warehouse cannot be used, for the reason that the workspace gave. */
 void warehouse_unusable(Warehouse *warehouse, const char *why, int64_t began);
 
-typedef void (*CallStep)(Flight *call);
+typedef void (*FlightStep)(Flight *call);
 
 /* How one kind of action is carried out. */
 typedef struct {
     void (*start)(Flight *call, const Action *action);
-    CallStep resume;
-    CallStep cancel; /* optional; runs again after each poll until `cancel_sent` */
+    FlightStep resume;
+    FlightStep cancel; /* optional; runs again after each poll until `cancel_sent` */
 } Driver;
 
 extern const Driver statement_driver, rest_driver, cluster_driver;
@@ -51,14 +51,14 @@ struct Flight {
     Outcome *outcome; /* filled in on the way; its `statement_id` is set once known */
 
     struct event *timer;
-    CallStep next;
+    FlightStep next;
     Exchange *exchange, *cancelling;
     int failures; /* requests in a row */
     bool announced, cancel_wanted, cancel_sent;
 
     struct {
         bool forgotten; /* only the history can tell more of it */
-        bool cancelled;
+        bool cancelled, seen_running;
         size_t bytes;
         int64_t chunk;
         char *chunk_path;
@@ -74,9 +74,9 @@ void flight_send(Flight *call, const char *method, const char *path, const cJSON
                  ApiDone done);
 void flight_send_cancel(Flight *call, const char *path, const cJSON *body);
 
-void flight_after(Flight *call, int64_t delay, CallStep step);
-void flight_retry(Flight *call, CallStep step);      /* after a request that came to nothing */
-void flight_poll_later(Flight *call, CallStep step); /* after news that it is still running */
+void flight_after(Flight *call, int64_t delay, FlightStep step);
+void flight_retry(Flight *call, FlightStep step);      /* after a request that came to nothing */
+void flight_poll_later(Flight *call, FlightStep step); /* after news that it is still running */
 
 /* Each of these may free the call, so it comes last. */
 void flight_announce(Flight *call);
@@ -92,7 +92,6 @@ int64_t flight_patience(const Flight *call);
 /* One search of the query history serves every statement in doubt. */
 History *history_new(Warehouse *warehouse);
 void history_free(History *history);
-bool history_is_trusted(const History *history);
 void history_seek(History *history, Flight *call);
 void history_drop(History *history, const Flight *call);
 

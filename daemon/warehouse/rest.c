@@ -34,8 +34,10 @@ static void on_answer(void *data, Answer *answer)
 
 static void start(Flight *call, const Action *action)
 {
-    api_send(call->warehouse->api, &call->exchange,
-             &(ApiRequest){action->method, action->text, action->body}, on_answer, call);
+    api_send(
+        call->warehouse->api, &call->exchange,
+        &(ApiRequest){action->method, action->text, action->body, .own_quota = action->optional},
+        on_answer, call);
 }
 
 const Driver rest_driver = {start, outwait};

@@ -119,13 +119,14 @@ static void take_result(Flight *call, const Answer *answer)
     const cJSON *manifest = json_get(answer->json, "manifest");
     const cJSON *chunk = json_get(answer->json, "result");
     Rows *rows = call->outcome->rows = result_begin(manifest);
+    bool linked = json_get(chunk, "external_links"); /* all that shows count_only after a restart */
     if (!rows)
         succeed_without_rows(call);
     else if (json_flag(manifest, "truncated"))
         lose_result(call, OUTCOME_FAILED, "the warehouse cut the result short");
-    else if (call->count_only && rows->total >= 0)
+    else if ((call->count_only || linked) && rows->total >= 0)
         flight_finish(call, OUTCOME_SUCCEEDED);
-    else if (call->count_only && json_get(chunk, "external_links"))
+    else if (linked)
         lose_result(call, OUTCOME_HICCUP, "the warehouse did not count the result's rows");
     else if (rows->total > 0 && !chunk)
         fetch_chunk_at(call, 0, NULL);
@@ -155,8 +156,10 @@ static void take_status(Flight *call, const Answer *answer)
         text_set(&call->outcome->message, "the statement was cancelled");
         settle_by_history_alone(call);
     } else {
-        if (text_equal(state, "RUNNING"))
+        if (text_equal(state, "RUNNING") && !call->statement.seen_running) {
+            call->statement.seen_running = true;
             gate_progress(call->warehouse->gate, call->began);
+        }
         flight_poll_later(call, poll_statement);
         flight_announce(call);
     }

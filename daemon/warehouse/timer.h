@@ -1,14 +1,18 @@
-/* One-shot timers in milliseconds, and jittered back-off. */
+/* Timers in milliseconds, and jittered back-off. */
 #pragma once
 
 #include <event2/event.h>
 #include <glib.h>
 #include <stdint.h>
 
+static inline struct timeval timeval_of(int64_t duration)
+{
+    return (struct timeval){duration / 1000, duration % 1000 * 1000};
+}
+
 static inline void timer_set(struct event *timer, int64_t delay)
 {
-    delay = MAX(delay, 0);
-    struct timeval wait = {delay / 1000, delay % 1000 * 1000};
+    struct timeval wait = timeval_of(MAX(delay, 0));
     evtimer_add(timer, &wait);
 }
 

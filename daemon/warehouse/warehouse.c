@@ -161,9 +161,14 @@ int warehouse_slots(Warehouse *warehouse, int concurrency)
     return gate_slots(warehouse->gate, concurrency);
 }
 
-bool warehouse_history_trusted(const Warehouse *warehouse)
+int64_t warehouse_hold(const Warehouse *warehouse)
 {
-    return history_is_trusted(warehouse->history);
+    return gate_delay(warehouse->gate);
+}
+
+void warehouse_redact(const Warehouse *warehouse, char **text)
+{
+    api_redact(warehouse->api, text);
 }
 
 const char *warehouse_workspace_id(const Warehouse *warehouse)

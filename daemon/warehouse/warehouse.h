@@ -17,7 +17,7 @@ Warehouse *warehouse_new(struct event_base *base, const Settings *settings, GErr
 void warehouse_free(Warehouse *warehouse); /* after its calls */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Warehouse, warehouse_free)
 
-/* `changed` runs whenever the answer of one of the next four functions may have changed. */
+/* `changed` runs whenever the answer of one of the next three functions may have changed. */
 void warehouse_watch(Warehouse *warehouse, void (*changed)(void *data), void *data);
 
 /* Whether new calls may start. False until the workspace has said who Hoist is, and while trouble
@@ -30,8 +30,11 @@ const char *warehouse_trouble(const Warehouse *warehouse, Code *code);
 /* How many of `concurrency` slots to use now: fewer under throttling, then climbing back. */
 int warehouse_slots(Warehouse *warehouse, int concurrency);
 
-/* Whether the query history has been seen to show Hoist's own tags. */
-bool warehouse_history_trusted(const Warehouse *warehouse);
+/* How long trouble still holds new calls back. */
+int64_t warehouse_hold(const Warehouse *warehouse);
+
+/* Masks the credentials in a text. */
+void warehouse_redact(const Warehouse *warehouse, char **text);
 
 /* Known once `warehouse_ready` has been true. */
 const char *warehouse_workspace_id(const Warehouse *warehouse);
@@ -65,6 +68,7 @@ typedef struct {
     bool scans;           /* it reads data, and may run for long */
     bool slow;            /* expected to outlast the request's wait, so its id is fetched at once */
     bool count_only;      /* SQL: only `rows->total` is wanted */
+    bool optional;        /* REST: it has a quota of its own, and the work can go on without it */
 } Action;
 
 typedef enum {

@@ -1,10 +1,7 @@
 import pytest
 
 from harness.access import grants_on, reads, writes
-
-
-def warnings(hoist, name):
-    return {each["code"]: each["message"] for each in hoist.table(name)["warnings"]}
+from harness.estate import LARGE, warnings_of
 
 
 @pytest.fixture
@@ -25,7 +22,7 @@ def test_inherited_rights_land_on_the_tables_and_writes_wait(shop, hoist):
     assert reads(shop, "ann", "main.shop.items")
     assert not writes(shop, "ann", "main.shop.items")
     assert not reads(shop, "stranger", "main.shop.items")
-    assert warnings(hoist, "shop.items") == {}
+    assert warnings_of(hoist, "shop.items") == {}
 
 
 def test_write_grants_can_come_with_the_copy(shop, hoist):
@@ -86,7 +83,7 @@ def test_principals_and_rights_that_do_not_carry_over_are_warnings(warehouse, ho
         "GRANT READ_METADATA ON TABLE shop.items TO audit",
     )
     hoist.start().ctl("enqueue", "shop", "--wait")
-    found = warnings(hoist, "shop.items")
+    found = warnings_of(hoist, "shop.items")
     assert "USAGE for users" in found["PRINCIPAL_UNMAPPED"]
     assert "SELECT for ws-ops" in found["PRINCIPAL_UNMAPPED"]
     assert "READ_METADATA for audit" in found["GRANT_NOT_CARRIED"]
@@ -95,7 +92,7 @@ def test_principals_and_rights_that_do_not_carry_over_are_warnings(warehouse, ho
 
     hoist.restart(principals={"ws-ops": "ops", "users": "account users", "audit": "<Skip>"})
     hoist.ctl("refresh", "shop", "--wait")
-    assert warnings(hoist, "shop.items") == {}
+    assert warnings_of(hoist, "shop.items") == {}
     assert reads(warehouse, "ops", "main.shop.items")
     assert grants_on(warehouse, "main.shop") == {("account users", "USE SCHEMA")}
 
@@ -119,7 +116,7 @@ def test_a_grant_that_lacked_usage_does_not_come_alive_in_a_shared_schema(shop, 
     hoist.start().ctl("enqueue", "arch", "--wait")
     hoist.ctl("enqueue", "shop", "--wait")
     assert not reads(shop, "ann", "main.shop.old")
-    assert "arch" in warnings(hoist, "shop.items")["SCHEMA_SHARED"]
+    assert "arch" in warnings_of(hoist, "shop.items")["SCHEMA_SHARED"]
 
     hoist.ctl("refresh", "arch", "--wait")
     hoist.ctl("refresh", "shop", "--wait")
@@ -148,6 +145,29 @@ def test_a_schema_that_holds_something_else_keeps_no_grant(shop, hoist):
     hoist.start(migrate={"schema_grants": "keep"}).ctl("enqueue", "shop", "--wait")
     assert reads(shop, "ann", "main.shop.items")
     assert not reads(shop, "ann", "main.shop.secrets")
+
+
+def test_a_foreign_table_under_a_sources_name_keeps_grants_off_the_schema(shop, hoist):
+    shop.seed("shop.secrets", bytes=LARGE)
+    shop.sql("CREATE SCHEMA main.shop", "CREATE TABLE main.shop.secrets (id INT)")
+    hoist.start(migrate={"schema_grants": "keep", "max_table_size": "1GB"})
+    hoist.ctl("enqueue", "shop", "--wait")
+    assert reads(shop, "ann", "main.shop.items")
+    assert not reads(shop, "ann", "main.shop.secrets")
+
+
+def test_a_denial_is_waived_only_for_the_enqueue_that_says_so(shop, hoist):
+    shop.sql("DENY SELECT ON TABLE shop.items TO ann")
+    with shop.hold(r"SHOW GRANTS .*items") as hold:
+        plan = hoist.start().background("plan", "shop.items", "--ignore-deny")
+        hold.wait()
+        hoist.ctl("enqueue", "shop.items")
+        hoist.wait_for("shop.items", state="queued")
+    plan.communicate()
+    assert hoist.wait_for("shop.items", activity=None)["error_code"] == "DENY_NOT_PORTABLE"
+    hoist.ctl("enqueue", "shop.items", "--ignore-deny", "--wait")
+    hoist.ctl("revert", "shop.items", "--yes", "--wait")
+    assert "DENY_NOT_PORTABLE" in hoist.ctl("enqueue", "shop.items", "--wait", code=1).out
 
 
 def test_refresh_withdraws_only_what_hoist_granted(shop, hoist):

@@ -8,9 +8,7 @@ import pytest
 
 from chaos.promises import SCRATCH
 from harness import stays, wait_until
-
-COPY = r"CREATE .*\bAS\s+SELECT\b"
-LARGE = 50 * 10**9
+from harness.estate import CTAS, LARGE
 
 
 def window(hours_from_now):
@@ -24,11 +22,11 @@ def wait_all_done(hoist):
 
 def test_cancel_stops_a_copy_and_leaves_nothing(warehouse, hoist):
     warehouse.seed("sales.orders", "sales.queued", bytes=LARGE)
-    with warehouse.hold(COPY) as hold:
+    with warehouse.hold(CTAS) as hold:
         hoist.start(migrate={"concurrency": 1}).ctl("enqueue", "sales")
         hold.wait()
         hoist.ctl("cancel", "sales", "--wait")
-        assert [each.state for each in warehouse.writes(COPY)] == ["CANCELED"]
+        assert [each.state for each in warehouse.writes(CTAS)] == ["CANCELED"]
     assert not {"queued", "running", "done"} & set(hoist.states().values())
     assert not warehouse.tables("main.")
     hoist.ctl("enqueue", "sales", "--wait")
@@ -36,7 +34,7 @@ def test_cancel_stops_a_copy_and_leaves_nothing(warehouse, hoist):
 
 def test_a_cancelled_copy_that_committed_is_dropped(warehouse, hoist):
     warehouse.seed("sales.orders", bytes=LARGE)
-    hold = warehouse.hold(COPY, at="end")
+    hold = warehouse.hold(CTAS, at="end")
     hoist.start().ctl("enqueue", "sales")
     hold.wait()
     assert SCRATCH.search(*warehouse.tables("main."))
@@ -47,7 +45,7 @@ def test_a_cancelled_copy_that_committed_is_dropped(warehouse, hoist):
 def test_cancel_takes_effect_only_after_settling(warehouse, hoist):
     warehouse.seed("sales.orders")
     hoist.start(migrate={"settle_time": "1h"})
-    with warehouse.fault("late_twin", pattern=COPY) as twin:
+    with warehouse.fault("late_twin", pattern=CTAS) as twin:
         hoist.ctl("enqueue", "sales")
         twin.wait()
         hoist.ctl("cancel", "sales")
@@ -58,7 +56,7 @@ def test_cancel_takes_effect_only_after_settling(warehouse, hoist):
 
 def test_concurrency_is_raised_and_lowered_while_it_works(warehouse, hoist):
     warehouse.seed(*(f"sales.t{n}" for n in range(8)))
-    with warehouse.hold(COPY) as hold:
+    with warehouse.hold(CTAS) as hold:
         hoist.start(migrate={"concurrency": 2}).ctl("enqueue", "sales")
         hold.wait(2)
         hoist.ctl("set", "concurrency", 5)
@@ -75,20 +73,20 @@ def test_concurrency_is_raised_and_lowered_while_it_works(warehouse, hoist):
 def test_a_backup_taken_mid_copy_finishes_the_work(warehouse, hoist, new_hoist):
     warehouse.seed("sales.orders", bytes=LARGE)
     spare = new_hoist()
-    with warehouse.hold(COPY) as hold:
+    with warehouse.hold(CTAS) as hold:
         hoist.start().ctl("enqueue", "sales")
         hold.wait()
         hoist.ctl("backup", spare.store)
         hoist.kill()
     spare.start().wait_for("sales.orders", state="done")
-    assert len(warehouse.writes(COPY)) == 1
+    assert len(warehouse.writes(CTAS)) == 1
 
 
 def test_no_table_starts_outside_the_window(warehouse, hoist):
     warehouse.seed("sales.orders")
     hoist.start(migrate={"window": window([2, 4])}).ctl("enqueue", "sales")
     hoist.wait_for("sales.orders", state="queued")
-    stays(lambda: not warehouse.writes(COPY), "no copy began")
+    stays(lambda: not warehouse.writes(CTAS), "no copy began")
     assert "window" in hoist.ctl("status").out
     hoist.configure(migrate={"window": window([-2, 2])}).ctl("reload")
     hoist.wait_for("sales.orders", state="done")
@@ -97,7 +95,7 @@ def test_no_table_starts_outside_the_window(warehouse, hoist):
 def test_a_table_under_way_is_finished_after_the_window_closes(warehouse, hoist):
     warehouse.seed({"name": "sales.orders", "bytes": LARGE}, "sales.visits")
     hoist.start(migrate={"concurrency": 1}).ctl("assess", "sales", "--wait")
-    with warehouse.hold(COPY) as hold:
+    with warehouse.hold(CTAS) as hold:
         hoist.ctl("enqueue", "sales")
         hold.wait()
         hoist.configure(migrate={"window": window([2, 4])}).ctl("reload")
@@ -107,7 +105,7 @@ def test_a_table_under_way_is_finished_after_the_window_closes(warehouse, hoist)
 
 def test_a_pause_outlives_a_kill(warehouse, hoist):
     warehouse.seed("sales.orders", bytes=LARGE)
-    with warehouse.hold(COPY) as hold:
+    with warehouse.hold(CTAS) as hold:
         hoist.start().ctl("enqueue", "sales")
         hold.wait()
         hoist.ctl("pause")
@@ -122,13 +120,13 @@ def test_a_pause_outlives_a_kill(warehouse, hoist):
 @pytest.mark.parametrize("size", [1000, LARGE], ids=["in_the_request", "polled"])
 def test_sigterm_leaves_statements_running_for_the_next_start(warehouse, hoist, size):
     warehouse.seed("sales.a", "sales.b", "sales.c", bytes=size)
-    with warehouse.hold(COPY) as hold:
+    with warehouse.hold(CTAS) as hold:
         hoist.start(migrate={"concurrency": 2}).ctl("enqueue", "sales")
         hold.wait(2)
         hoist.restart()
-        stays(lambda: [each.state for each in warehouse.writes(COPY)] == ["RUNNING"] * 2)
+        stays(lambda: [each.state for each in warehouse.writes(CTAS)] == ["RUNNING"] * 2)
     wait_all_done(hoist)
-    assert len(warehouse.writes(COPY)) == 3 and not warehouse.requests("cancel")
+    assert len(warehouse.writes(CTAS)) == 3 and not warehouse.requests("cancel")
     assert warehouse.stats()["peak"] == 2
 
 

@@ -4,10 +4,9 @@ import pytest
 
 from chaos.disk import preload
 from harness import stays, wait_until
+from harness.estate import CTAS, LARGE
 
-COPY = r"CREATE .*\bAS\s+SELECT\b"
 ONE_ATTEMPT = {"max_attempts": 1, "concurrency": 4}
-LARGE = 50 * 10**9
 OUT_OF_CONNECTIONS = (
     "org.apache.hadoop.hive.ql.metadata.HiveException: MetaException(message:Unable to open a test"
     " connection to the given database. java.sql.SQLNonTransientConnectionException: Too many"
@@ -35,7 +34,7 @@ def assert_recovers(hoist, *names):
 def under_way(warehouse, hoist):
     """Returns a function that lets a held migration go on."""
     warehouse.seed("sales.orders", "sales.visits", bytes=LARGE)
-    hold = warehouse.hold(COPY)
+    hold = warehouse.hold(CTAS)
     hoist.start(migrate=ONE_ATTEMPT).ctl("enqueue", "sales")
     hold.wait(2)
     return hold.release
@@ -59,7 +58,7 @@ def test_refusals_pause_the_queue_until_they_end(warehouse, hoist, under_way, fa
         assert word in hoist.ctl("status").out.lower()
         assert "failed" not in hoist.states().values()
     assert_recovers(hoist, "sales.orders", "sales.visits")
-    assert len(warehouse.writes(COPY)) == 2
+    assert len(warehouse.writes(CTAS)) == 2
 
 
 def test_an_unreachable_host_is_waited_for(warehouse, hoist, under_way):
@@ -69,7 +68,7 @@ def test_an_unreachable_host_is_waited_for(warehouse, hoist, under_way):
     wait_until(lambda: hoist.query("SELECT paused_reason FROM service")[0]["paused_reason"])
     warehouse.set_reachable(True)
     assert_recovers(hoist, "sales.orders", "sales.visits")
-    assert len(warehouse.writes(COPY)) == 2
+    assert len(warehouse.writes(CTAS)) == 2
 
 
 def test_a_starting_warehouse_is_not_a_failure(warehouse, hoist, under_way):
@@ -90,15 +89,15 @@ def test_a_stopped_warehouse_is_started(warehouse, hoist):
 @pytest.mark.parametrize("message", [OUT_OF_CONNECTIONS, NOT_SCHEDULED], ids=["metastore", "full"])
 def test_overload_reported_as_a_failed_statement_is_retried(warehouse, hoist, message):
     warehouse.seed("sales.orders")
-    throttle = warehouse.fault("throttle", pattern=COPY, retry_after=0)
-    overload = warehouse.fail(COPY, message, times=2, sqlstate="XX000")
+    throttle = warehouse.fault("throttle", pattern=CTAS, retry_after=0)
+    overload = warehouse.fail(CTAS, message, times=2, sqlstate="XX000")
     hoist.start(migrate=ONE_ATTEMPT).ctl("enqueue", "sales", "--wait")
     assert (throttle.hits, overload.hits) == (1, 2)
 
 
 def test_retry_after_holds_back_every_submit(warehouse, hoist):
     warehouse.seed("sales.orders", "sales.visits")
-    warehouse.fault("throttle", pattern=COPY, retry_after=2)
+    warehouse.fault("throttle", pattern=CTAS, retry_after=2)
     hoist.start(migrate={"concurrency": 1}).ctl("enqueue", "sales", "--wait")
     submits = warehouse.requests("submit")
     refused = next(n for n, request in enumerate(submits) if request["status"] == 429)
@@ -108,7 +107,7 @@ def test_retry_after_holds_back_every_submit(warehouse, hoist):
 def test_concurrency_falls_under_throttling_and_climbs_back(warehouse, hoist):
     warehouse.seed(*(f"sales.t{n}" for n in range(12)))
     hoist.start(migrate=ONE_ATTEMPT)
-    with warehouse.fault("throttle", pattern=COPY, retry_after=0, times=None):
+    with warehouse.fault("throttle", pattern=CTAS, retry_after=0, times=None):
         hoist.ctl("enqueue", "sales")
         wait_until(lambda: status(hoist)["slots"] < 4, "fewer slots")
     wait_until(lambda: status(hoist)["slots"] == 4, "all slots again")
@@ -122,13 +121,13 @@ def test_a_token_that_expires_mid_copy_is_renewed_and_the_copy_followed(warehous
     hoist.token_file.write_text("a-secret\n")
     oauth = {"token_file": None, "client_id": "migrator", "client_secret_file": hoist.token_file}
     hoist.start(warehouse=oauth, migrate=ONE_ATTEMPT)
-    with warehouse.hold(COPY) as hold:
+    with warehouse.hold(CTAS) as hold:
         hoist.ctl("enqueue", "sales")
         hold.wait()
         warehouse.expire_tokens()
         wait_until(lambda: len(warehouse.issued_tokens()) == 2, "a new token")
     assert_recovers(hoist, "sales.orders")
-    assert len(warehouse.writes(COPY)) == 1
+    assert len(warehouse.writes(CTAS)) == 1
 
 
 def test_a_revoked_token_pauses_the_queue_until_it_is_replaced(warehouse, hoist, under_way):
@@ -137,14 +136,14 @@ def test_a_revoked_token_pauses_the_queue_until_it_is_replaced(warehouse, hoist,
     assert "credential" in reason(hoist).lower()
     hoist.token_file.write_text(warehouse.add_token("admin"))
     assert_recovers(hoist, "sales.orders", "sales.visits")
-    assert len(warehouse.writes(COPY)) == 2
+    assert len(warehouse.writes(CTAS)) == 2
 
 
 def test_a_full_disk_pauses_the_queue_until_there_is_room(warehouse, hoist, tmp_path):
     warehouse.seed("sales.orders", bytes=LARGE)
     full = tmp_path / "full"
     hoist.start(preload(tmp_path) | {"FAIL_DISK_WHILE": str(full)}, migrate=ONE_ATTEMPT)
-    with warehouse.hold(COPY) as hold:
+    with warehouse.hold(CTAS) as hold:
         hoist.ctl("enqueue", "sales")
         hold.wait()
         full.touch()
@@ -154,4 +153,4 @@ def test_a_full_disk_pauses_the_queue_until_there_is_room(warehouse, hoist, tmp_
     stays(lambda: warehouse.mark() == mark, "nothing was sent")
     full.unlink()
     assert_recovers(hoist, "sales.orders")
-    assert len(warehouse.writes(COPY)) == 1
+    assert len(warehouse.writes(CTAS)) == 1

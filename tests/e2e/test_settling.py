@@ -4,16 +4,15 @@ import pytest
 
 from chaos.promises import SCRATCH
 from harness import stays, wait_until
+from harness.estate import CTAS, LARGE
 
-COPY = r"CREATE .*\bAS\s+SELECT\b"
 PUBLISH = "RENAME TO"
 LONG = {"settle_time": "1h"}
 SHORT = {"settle_time": "200ms"}
-LARGE = 50 * 10**9  # Its copy is submitted with no wait, and polled.
 
 
 def copies(warehouse):
-    return [each for each in warehouse.writes(COPY) if each.wrote]
+    return [each for each in warehouse.writes(CTAS) if each.wrote]
 
 
 def staging_tables(warehouse):
@@ -32,7 +31,7 @@ def wait_for_search(warehouse, after):
     wait_until(lambda: len(warehouse.requests("history")) >= after + 2, "history searches")
 
 
-@pytest.mark.parametrize("statement", [COPY, PUBLISH], ids=["copy", "publish"])
+@pytest.mark.parametrize("statement", [CTAS, PUBLISH], ids=["copy", "publish"])
 @pytest.mark.parametrize("kind", ["drop_after", "error_after", "html", "cut", "half_json"])
 def test_a_lost_reply_is_found_in_the_history_and_not_resent(warehouse, hoist, kind, statement):
     warehouse.seed("sales.orders")
@@ -42,7 +41,7 @@ def test_a_lost_reply_is_found_in_the_history_and_not_resent(warehouse, hoist, k
     assert fault.hits == 1 and len(warehouse.writes(statement)) == 1
 
 
-@pytest.mark.parametrize("statement", [COPY, PUBLISH], ids=["copy", "publish"])
+@pytest.mark.parametrize("statement", [CTAS, PUBLISH], ids=["copy", "publish"])
 def test_a_write_that_never_arrived_is_sent_again(warehouse, hoist, statement):
     warehouse.seed("sales.orders")
     warehouse.fault("drop_before", pattern=statement)
@@ -51,7 +50,7 @@ def test_a_write_that_never_arrived_is_sent_again(warehouse, hoist, statement):
     assert len(warehouse.writes(statement)) == 1
 
 
-@pytest.mark.parametrize("statement", [COPY, PUBLISH], ids=["copy", "publish"])
+@pytest.mark.parametrize("statement", [CTAS, PUBLISH], ids=["copy", "publish"])
 def test_a_write_reported_as_cancelled_may_have_committed(warehouse, hoist, statement):
     warehouse.seed("sales.orders")
     warehouse.rule("cancel", statement, at="end")
@@ -71,9 +70,9 @@ def test_a_503_after_the_commit_doubles_no_row(warehouse, hoist):
 
 def test_a_statement_being_settled_keeps_its_slot(warehouse, hoist):
     warehouse.seed("sales.orders", "sales.other", bytes=LARGE)
-    warehouse.fault("drop_after", pattern=COPY)
+    warehouse.fault("drop_after", pattern=CTAS)
     hoist.start(migrate=SHORT | {"concurrency": 1})
-    with warehouse.hold(COPY, times=1) as hold:
+    with warehouse.hold(CTAS, times=1) as hold:
         hoist.ctl("enqueue", "sales")
         hold.wait()
         mark = warehouse.mark()
@@ -86,39 +85,39 @@ def test_a_statement_being_settled_keeps_its_slot(warehouse, hoist):
 def test_a_history_that_lags_is_waited_for(warehouse, hoist):
     warehouse.seed("sales.orders")
     warehouse.switch(history_lag=1.5, history_text=False)
-    warehouse.fault("drop_after", pattern=COPY)
+    warehouse.fault("drop_after", pattern=CTAS)
     hoist.start(migrate=LONG).ctl("enqueue", "sales", "--wait")
     assert_migrated(warehouse, hoist)
-    assert len(warehouse.writes(COPY)) == 1
+    assert len(warehouse.writes(CTAS)) == 1
 
 
 def test_the_history_is_searched_by_the_warehouses_clock(warehouse, hoist):
     warehouse.seed("sales.orders")
     warehouse.advance(days=-3)
-    warehouse.fault("drop_after", pattern=COPY)
+    warehouse.fault("drop_after", pattern=CTAS)
     hoist.start(migrate=LONG).ctl("enqueue", "sales", "--wait")
-    assert len(warehouse.writes(COPY)) == 1
+    assert len(warehouse.writes(CTAS)) == 1
 
 
 def test_a_late_twin_within_the_settle_time_is_adopted(warehouse, hoist):
     warehouse.seed("sales.orders")
     hoist.start(migrate=LONG)
-    with warehouse.fault("late_twin", pattern=COPY) as twin:
+    with warehouse.fault("late_twin", pattern=CTAS) as twin:
         hoist.ctl("enqueue", "sales")
         twin.wait()
         wait_for_search(warehouse, len(warehouse.requests("history")))
-        assert not warehouse.writes(COPY)
+        assert not warehouse.writes(CTAS)
     assert_migrated(warehouse, hoist)
-    assert len(warehouse.writes(COPY)) == 1
+    assert len(warehouse.writes(CTAS)) == 1
 
 
 def test_a_very_late_twin_overwrites_nothing_and_is_swept(warehouse, hoist):
     warehouse.seed("sales.orders")
     warehouse.switch(history=False)
-    with warehouse.fault("late_twin", pattern=COPY):
+    with warehouse.fault("late_twin", pattern=CTAS):
         hoist.start(migrate=SHORT).ctl("enqueue", "sales", "--wait")
         target = warehouse.table("main.sales.orders")
-    wait_until(lambda: len(warehouse.writes(COPY)) == 2, "the twin")
+    wait_until(lambda: len(warehouse.writes(CTAS)) == 2, "the twin")
     warehouse.wait_idle()
     hoist.restart()
     assert_migrated(warehouse, hoist)
@@ -136,7 +135,7 @@ def test_without_a_history_a_write_is_judged_by_its_effect(warehouse, hoist, swi
     warehouse.fault("drop_after", pattern=PUBLISH)
     hoist.start(migrate=SHORT).ctl("enqueue", "sales", "--wait")
     assert_migrated(warehouse, hoist)
-    assert len(warehouse.writes(PUBLISH)) == len(warehouse.writes(COPY)) == 1
+    assert len(warehouse.writes(PUBLISH)) == len(warehouse.writes(CTAS)) == 1
 
 
 def test_without_a_history_an_unsafe_write_is_not_resent(warehouse, hoist):
@@ -152,19 +151,19 @@ def test_without_a_history_an_unsafe_write_is_not_resent(warehouse, hoist):
 
 def test_a_forgotten_id_is_followed_through_the_history(warehouse, hoist):
     warehouse.seed("sales.orders", bytes=LARGE)
-    forget = warehouse.fault("forget", "poll", COPY)
+    forget = warehouse.fault("forget", "poll", CTAS)
     hoist.start(migrate=SHORT)
-    with warehouse.hold(COPY):
+    with warehouse.hold(CTAS):
         hoist.ctl("enqueue", "sales")
         forget.wait()
-        stays(lambda: len(warehouse.writes(COPY)) == 1, "the copy was not resent", seconds=1)
+        stays(lambda: len(warehouse.writes(CTAS)) == 1, "the copy was not resent", seconds=1)
     assert_migrated(warehouse, hoist)
-    assert len(warehouse.writes(COPY)) == 1
+    assert len(warehouse.writes(CTAS)) == 1
 
 
 def test_a_hung_poll_blocks_nothing_and_an_expired_id_is_settled(warehouse, hoist):
     warehouse.seed({"name": "sales.orders", "bytes": LARGE}, "sales.small")
-    hang = warehouse.fault("hang", "poll", f"{COPY}.*orders", times=None)
+    hang = warehouse.fault("hang", "poll", f"{CTAS}.*orders", times=None)
     hoist.start(migrate=SHORT).ctl("enqueue", "sales")
     hang.wait()
     hoist.wait_for("sales.small", state="done")
@@ -174,7 +173,7 @@ def test_a_hung_poll_blocks_nothing_and_an_expired_id_is_settled(warehouse, hois
     warehouse.advance(13 * 3600)
     hoist.start()
     assert_migrated(warehouse, hoist)
-    assert len(warehouse.writes(f"{COPY}.*orders")) == 1
+    assert len(warehouse.writes(f"{CTAS}.*orders")) == 1
 
 
 def test_a_check_whose_result_expired_is_made_again(warehouse, hoist):

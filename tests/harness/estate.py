@@ -10,6 +10,8 @@ from .hoist import Hoist
 from .warehouse import Warehouse
 
 COPY = r"\bAS\s+SELECT\b|\bCLONE\b|\bINSERT\s+OVERWRITE\b"
+CTAS = r"CREATE .*\bAS\s+SELECT\b"
+LARGE = 50 * 10**9  # Bytes. Such a copy is submitted with no wait, and polled.
 
 
 def rows_of(warehouse: Warehouse, table: str) -> list[str]:

@@ -36,8 +36,10 @@ static const Step step_peek = {"peek", EFFECT_READ, plan_peek, absorb_peek, true
 
 static Verdict plan_conclude(Task *task, Action *action)
 {
-    if (task->object->state == STATE_QUEUED) /* enqueued meanwhile */
+    if (task->object->state == STATE_QUEUED) { /* enqueued meanwhile, with options of its own */
+        json_unset(task->vars, "options");
         return SWITCH(&flow_migrate, NULL);
+    }
     if (task->object->state == STATE_ASSESSED)
         object_stop_if_too_large(task);
     return DONE;

@@ -43,12 +43,7 @@ static Verdict absorb_find_copy(Task *task, const Outcome *outcome)
     return outcome_is_missing(outcome) ? AGAIN : task_fail_outcome(task, outcome);
 }
 
-static Verdict plan_find_copy(Task *task, Action *action)
-{
-    return step_identify.plan(task, action);
-}
-
-static const Step probe_create = {"find_copy", EFFECT_READ, plan_find_copy, absorb_find_copy, true};
+static const Step probe_create = {"find_copy", EFFECT_READ, plan_identify, absorb_find_copy, true};
 
 /* Each try has a name of its own, so it is safe beside an earlier one that still runs. */
 static const Step step_create = {"copy", EFFECT_REPEATABLE, plan_create, absorb_create,
@@ -121,11 +116,9 @@ static Verdict absorb_publish(Task *task, const Outcome *outcome)
 {
     if (outcome->status == OUTCOME_SUCCEEDED)
         return published(task);
-    if (!outcome_is_missing(outcome) && !text_mentions(outcome->message, "ALREADY_EXISTS"))
+    if (!outcome_is_missing(outcome) && !outcome_says(outcome, TEXT_LIST("ALREADY_EXISTS")))
         return task_fail_outcome(task, outcome);
-    json_set_text(task->vars, "refusal", outcome->message);
-    task->row.doubt = DOUBT_ENDED;
-    return AGAIN;
+    return task_fail_unless_done(task, outcome);
 }
 
 static Verdict plan_find_published(Task *task, Action *action)
@@ -135,10 +128,8 @@ static Verdict plan_find_published(Task *task, Action *action)
 
 static Verdict absorb_find_published(Task *task, const Outcome *outcome)
 {
-    g_autofree char *refusal = g_strdup(json_text(task->vars, "refusal"));
-    json_unset(task->vars, "refusal");
     if (outcome_is_missing(outcome))
-        return refusal ? task_fail(task, CODE_NOT_FOUND, "%s", refusal) : AGAIN;
+        return AGAIN;
     if (outcome->rows && text_equal(rows_get(outcome->rows, 0, "id"), copy_id(task)))
         return published(task);
     g_autofree char *target = table_name_text(&task->object->target);

@@ -1,4 +1,5 @@
 /* The start of every migration: assess, then take a place in the queue by size. */
+#include "common/units.h"
 #include "daemon/dialect/describe.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/operation.h"
@@ -105,6 +106,7 @@ static Verdict plan_admit(Task *task, Action *action)
         !json_flag(task->vars, "placed"))
         task_requeue(task, RANK_WORK, object_is_copy(object) ? object->size_bytes : 0);
     json_set_flag(task->vars, "placed", true);
+    object->facts.read_at = clock_wall(); /* however long the reading took */
     return SWITCH(strategy_flow(object->strategy), NULL);
 }
 

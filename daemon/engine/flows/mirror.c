@@ -1,6 +1,7 @@
 /* One round of the status mirror: make its two tables if need be, then merge the changed rows. */
 #include "daemon/dialect/mirror.h"
 #include "daemon/base/log.h"
+#include "daemon/dialect/describe.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/mirror.h"
 #include "daemon/store/mirror.h"
@@ -79,10 +80,9 @@ static Verdict plan_owner(Task *task, Action *action)
 
 static Verdict absorb_owner(Task *task, const Outcome *outcome)
 {
-    for (size_t row = 0; row < rows_count(outcome->rows); row++)
-        if (text_equal(rows_cell(outcome->rows, row, 0), MIRROR_PROPERTY) &&
-            text_equal(rows_cell(outcome->rows, row, 1), engine_workspace_id(task->engine)))
-            return NEXT;
+    g_autoptr(cJSON) properties = properties_parse(outcome->rows);
+    if (text_equal(json_text(properties, MIRROR_PROPERTY), engine_workspace_id(task->engine)))
+        return NEXT;
     g_auto(TableName) name = {0};
     current_table(task, &name);
     g_autofree char *text = table_name_text(&name);

@@ -19,7 +19,7 @@ static const Step step_open = {"open_refresh", EFFECT_NONE, plan_open};
 static Verdict plan_choose(Task *task, Action *action)
 {
     Object *object = task->object;
-    bool is_view = text_same(object->facts.type, "VIEW");
+    bool is_view = facts_are_of_view(&object->facts);
     if (is_view != (object->kind == KIND_VIEW) || (!is_view && !facts_have_files(&object->facts)))
         return task_fail(task, CODE_MANUAL,
                          "the source is no longer the kind of object that was "
@@ -49,7 +49,8 @@ static Verdict plan_weigh(Task *task, Action *action)
 {
     Object *object = task->object;
     g_autofree char *metadata = facts_metadata(&object->facts);
-    if (!object->proof.checksum || object->proof.replacing || json_get(task->vars, "changed")) {
+    if (!object->proof.checksum || object->proof.replacing || object->proof.disproved ||
+        json_get(task->vars, "changed")) {
         warnings_review(object);
         return NEXT;
     }
@@ -85,11 +86,6 @@ static Verdict absorb_replace(Task *task, const Outcome *outcome)
     return task_fail_outcome(task, outcome);
 }
 
-static Verdict plan_find_replace(Task *task, Action *action)
-{
-    return step_own_copy.plan(task, action);
-}
-
 static Verdict absorb_find_replace(Task *task, const Outcome *outcome)
 {
     Verdict verdict = step_own_copy.absorb(task, outcome);
@@ -102,10 +98,10 @@ static Verdict absorb_find_replace(Task *task, const Outcome *outcome)
     return AGAIN;
 }
 
-static const Step probe_replace = {"find_replace", EFFECT_READ, plan_find_replace,
-                                   absorb_find_replace, true};
-static const Step step_replace = {"replace",      EFFECT_WRITE, plan_replace,
-                                  absorb_replace, true,         &probe_replace};
+static const Step probe_replace = {"find_replace", EFFECT_READ, plan_identify, absorb_find_replace,
+                                   true};
+static const Step step_replace = {"replace", EFFECT_WRITE,   plan_replace,    absorb_replace,
+                                  true,      &probe_replace, .destroys = true};
 
 /* Finds the version that Hoist's own statements led to, before and after the repairs. */
 static Verdict plan_trace(Task *task, Action *action)
@@ -145,10 +141,10 @@ static const Step step_record = {"record", EFFECT_NONE, plan_record};
 const Flow flow_refresh_copy = {
     "refresh_copy",
     STEPS(&step_own_copy, &step_target_history, &step_source_history, &step_source_checksum,
-          &step_weigh, &step_zone, &step_replace, &step_identify, &step_trace, STEPS_INSPECT,
-          &step_review, &step_restate, &step_rows_stand, &step_checksum, &step_recheck,
-          &step_differences, &step_record, &step_mark_target, STEPS_GRANT, &step_quiet,
-          &step_mark_source),
+          &step_weigh, &step_zone, &step_last_look, &step_replace, &step_identify, &step_trace,
+          STEPS_INSPECT, &step_review, &step_restate, &step_rows_stand, &step_checksum,
+          &step_recheck, &step_differences, &step_record, &step_mark_target, STEPS_GRANT,
+          &step_quiet, &step_mark_source),
     .rescue = rescue_copy,
     .finish = finish_object,
     .must_go_on = task_is_bound,

@@ -1,9 +1,11 @@
 /* Undoing a migration that was not cut over: drop Hoist's own target, and clear the marker. */
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/operation.h"
+#include "daemon/engine/steps/grant_rules.h"
 #include "daemon/engine/steps/sync.h"
 #include "daemon/engine/targets.h"
 #include "daemon/plan/markers.h"
+#include "daemon/store/dependencies.h"
 #include "daemon/store/objects.h"
 
 enum { LOOK_AGAIN = 100 };
@@ -39,8 +41,8 @@ static Verdict plan_readers(Task *task, Action *action)
         bool selected = request && store_request_has(task->store, request->id, view->id);
         if (selected && task_option(task, "dry_run"))
             continue;
-        if (selected &&
-            (request->phase != PHASE_RUNNING || store_task_of(task->store, view->id) >= 0))
+        if (selected && (request->phase != PHASE_RUNNING ||
+                         store_task_serves(task->store, view->id, request->id)))
             return SLEEP(LOOK_AGAIN);
         g_autofree char *name = table_name_short(&view->source);
         return task_fail(task, CODE_TARGET_IN_USE, "the migrated view %s reads it", name);
@@ -71,22 +73,15 @@ static Verdict absorb_drop(Task *task, const Outcome *outcome)
     return NEXT;
 }
 
-static Verdict plan_find_drop(Task *task, Action *action)
-{
-    return step_target_properties.plan(task, action);
-}
-
-/* What still stands is checked anew before a second drop. */
 static Verdict absorb_find_drop(Task *task, const Outcome *outcome)
 {
-    if (outcome_is_missing(outcome))
-        return absorb_drop(task, outcome);
-    return task->row.doubt == DOUBT_ENDED ? SWITCH(checks_for(task->object), NULL) : AGAIN;
+    return outcome_is_missing(outcome) ? absorb_drop(task, outcome) : AGAIN;
 }
 
-static const Step probe_drop = {"find_drop", EFFECT_READ, plan_find_drop, absorb_find_drop, true};
-static const Step step_drop = {"drop_target", EFFECT_WRITE, plan_drop, absorb_drop,
-                               .probe = &probe_drop};
+static const Step probe_drop = {"find_drop", EFFECT_READ, plan_target_properties, absorb_find_drop,
+                                true};
+static const Step step_drop = {"drop_target", EFFECT_WRITE,         plan_drop,
+                               absorb_drop,   .probe = &probe_drop, .destroys = true};
 
 static Verdict rescue(Task *task)
 {
@@ -105,6 +100,7 @@ static Result finish(Task *task, const Failure *failure)
     object_forget_target(task->store, object);
     object_set_state(object, STATE_ASSESSED);
     object_clear_error(object);
+    json_unset(grants_notes(object), "ignored");
     object->enqueued = false;
     object->attempts = 0;
     object_retarget(task->engine, object);

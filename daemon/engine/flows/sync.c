@@ -17,14 +17,20 @@ static char *sync_sql(const Object *object)
 }
 
 /* SYNC sets a property, which would fail a writer that is at work. */
-static Verdict plan_defer(Task *task, Action *action)
+static const char *why_deferred(const Task *task)
 {
     if (json_flag(task->vars, "cutover") || !source_waits_for_cutover(task))
+        return NULL;
+    return task->object->facts.streamed ? "its last write is a stream's"
+                                        : "mark_sources is set to cutover";
+}
+
+static Verdict plan_defer(Task *task, Action *action)
+{
+    if (!why_deferred(task))
         return NEXT;
     object_set_state(task->object, STATE_WAITING);
-    object_set_error(task->object, "sync", CODE_WAITS_FOR_CUTOVER, "%s",
-                     task->object->facts.streamed ? "its last write is a stream's"
-                                                  : "mark_sources is set to cutover");
+    object_set_error(task->object, "sync", CODE_WAITS_FOR_CUTOVER, "%s", why_deferred(task));
     return DONE;
 }
 
@@ -41,6 +47,7 @@ static Verdict synced(Task *task)
     json_set_text(task->object->facts.properties, PROPERTY_UPGRADED_TO, target);
     json_set_flag(task->vars, "unproven", !task->object->proof.published);
     json_unset(task->vars, "made");
+    text_set(&task->object->proof.location, NULL);
     task->object->proof.published = task->object->proof.source_marked = true;
     task_bind(task);
     return NEXT;
@@ -61,11 +68,6 @@ static Verdict absorb_sync(Task *task, const Outcome *outcome)
     return FAIL;
 }
 
-static Verdict plan_find_sync(Task *task, Action *action)
-{
-    return step_inspect.plan(task, action);
-}
-
 /* The name was free just before, so a table there over the source's files is this SYNC's. */
 static Verdict absorb_find_sync(Task *task, const Outcome *outcome)
 {
@@ -80,12 +82,14 @@ static Verdict absorb_find_sync(Task *task, const Outcome *outcome)
     return task_fail(task, CODE_TARGET_EXISTS, "%s was made by someone else meanwhile", target);
 }
 
-static const Step probe_sync = {"find_sync", EFFECT_READ, plan_find_sync, absorb_find_sync, true};
-static const Step step_sync = {"sync", EFFECT_WRITE, plan_sync, absorb_sync, .probe = &probe_sync};
+static const Step probe_sync = {"find_sync", EFFECT_READ, plan_inspect, absorb_find_sync, true};
+static const Step step_sync = {"sync",      EFFECT_WRITE,         plan_sync,
+                               absorb_sync, .probe = &probe_sync, .destroys = true};
 
 static Verdict plan_record(Task *task, Action *action)
 {
     proof_record(task);
+    text_set(&task->object->proof.location, json_text(json_get(task->vars, "made"), "location"));
     json_unset(task->vars, "unproven");
     return NEXT;
 }
@@ -126,6 +130,7 @@ const Flow flow_sync = {
     .finish = finish_object,
     .must_go_on = task_is_bound,
     .preview = preview_sync,
+    .checks = &step_look,
 };
 
 #define NEEDS_CLUSTER "only a cluster can make a managed table external, and cluster_id is not set"
@@ -184,22 +189,28 @@ const Flow flow_convert = {
     .preview = preview_convert,
 };
 
-/* A Delta pair shares one log, so nothing that happens to the source leaves the target behind. */
-static Verdict plan_weigh(Task *task, Action *action)
+/* A Delta pair shares one log, so no write to the source leaves the target behind. */
+static bool is_stale(const Task *task)
 {
     const Object *object = task->object;
+    const Proof *proof = &object->proof;
+    if (!proof->shape || proof->disproved || !sync_shares_files(task))
+        return true;
+    if (object_is_delta(object))
+        return !text_equal(object->facts.delta_id, proof->source_id);
     g_autofree char *metadata = facts_metadata(&object->facts);
-    bool stale = object_is_delta(object)
-                     ? !text_equal(object->facts.delta_id, object->proof.source_id)
-                     : json_get(task->vars, "changed") ||
-                           !text_equal(metadata, object->proof.metadata) ||
-                           (object->facts.listing &&
-                            !text_equal(object->facts.listing, object->proof.listing));
-    if (stale || !object->proof.shape) {
-        json_set_flag(json_object_at(task->vars, "findings"), "refreshed", true);
-        return NEXT;
-    }
-    return GOTO(&step_mark_target);
+    return json_get(task->vars, "changed") || !text_equal(metadata, proof->metadata) ||
+           (object->facts.listing && !text_equal(object->facts.listing, proof->listing));
+}
+
+static Verdict plan_weigh(Task *task, Action *action)
+{
+    if (!is_stale(task))
+        return GOTO(&step_mark_target);
+    if (why_deferred(task))
+        return task_fail(task, CODE_WAITS_FOR_CUTOVER, "%s", why_deferred(task));
+    json_set_flag(json_object_at(task->vars, "findings"), "refreshed", true);
+    return NEXT;
 }
 
 static const Step step_weigh = {"weigh_sync", EFFECT_NONE, plan_weigh};

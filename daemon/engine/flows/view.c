@@ -102,15 +102,9 @@ static Verdict absorb_create(Task *task, const Outcome *outcome)
 {
     if (outcome->status == OUTCOME_SUCCEEDED)
         return created(task);
-    if (task->object->proof.published || !text_mentions(outcome->message, "ALREADY_EXISTS"))
+    if (task->object->proof.published || !outcome_says(outcome, TEXT_LIST("ALREADY_EXISTS")))
         return task_fail_outcome(task, outcome);
-    task->row.doubt = DOUBT_ENDED; /* an earlier try may have made it */
-    return AGAIN;
-}
-
-static Verdict plan_find_view(Task *task, Action *action)
-{
-    return step_target_properties.plan(task, action);
+    return task_fail_unless_done(task, outcome);
 }
 
 static Verdict absorb_find_view(Task *task, const Outcome *outcome)
@@ -126,7 +120,8 @@ static Verdict absorb_find_view(Task *task, const Outcome *outcome)
     return task_fail(task, CODE_TARGET_EXISTS, "%s was made by someone else meanwhile", target);
 }
 
-static const Step probe_create = {"find_view", EFFECT_READ, plan_find_view, absorb_find_view, true};
+static const Step probe_create = {"find_view", EFFECT_READ, plan_target_properties,
+                                  absorb_find_view, true};
 static const Step step_create = {"create_view", EFFECT_REPEATABLE, plan_create, absorb_create,
                                  true,          &probe_create};
 
@@ -143,6 +138,7 @@ static Verdict plan_review(Task *task, Action *action)
         return task_fail(task, CODE_SCHEMA_MISMATCH, "the new view does not match: %s", shortfall);
     if (view->proof.published)
         text_set(&view->proof.shape, digest);
+    view->proof.disproved = false;
     json_unset(task->vars, "unproven");
     text_take(&view->verified_at, time_now());
     object_unwarn(view, CODE_NOT_VERIFIED);
@@ -175,22 +171,11 @@ const Flow flow_view = {
     .preview = preview,
 };
 
-static Verdict plan_own(Task *task, Action *action)
-{
-    if (view_is_own(task->object, json_get(json_get(task->vars, "made"), "properties")))
-        return NEXT;
-    g_autofree char *target = table_name_text(&task->object->target);
-    return task_fail(task, CODE_NOT_OWN, "%s is not the view that Hoist made", target);
-}
-
-const Step step_own_view = {"check_view", EFFECT_NONE, plan_own};
-
 static Verdict plan_weigh(Task *task, Action *action)
 {
     const Object *view = task->object;
     g_autofree char *digest = definition_digest(view);
-    bool mismatched = code_parse(view->error.code) == CODE_SCHEMA_MISMATCH;
-    if (text_equal(digest, view->proof.shape) && !mismatched)
+    if (text_equal(digest, view->proof.shape) && !view->proof.disproved)
         return GOTO(&step_grants_source);
     json_set_flag(json_object_at(task->vars, "findings"), "refreshed", true);
     return NEXT;

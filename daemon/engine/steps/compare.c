@@ -50,8 +50,8 @@ static bool shows_other_columns(const Task *task, const Outcome *outcome, const 
 {
     if (outcome->status != OUTCOME_SUCCEEDED)
         return outcome_code(outcome) == CODE_STATEMENT_FAILED &&
-               text_any(outcome->message, text_mentions,
-                        TEXT_LIST("UNRESOLVED_COLUMN", "DATATYPE_MISMATCH", "SQLSTATE: 42"));
+               outcome_says(outcome,
+                            TEXT_LIST("UNRESOLVED_COLUMN", "DATATYPE_MISMATCH", "SQLSTATE: 42"));
     size_t last = CHECKSUM_VALUES + 1 + (size_t)cJSON_GetArraySize(task->object->facts.columns);
     return !text_same(rows_cell(outcome->rows, row_of(outcome->rows, "target"), last), row_type);
 }
@@ -136,6 +136,7 @@ void proof_record(Task *task)
     text_take(&proof->shape, facts_shape(&object->facts));
     text_take(&proof->metadata, facts_metadata(&object->facts));
     proof->source_version = json_int(task->vars, "source_version", -1);
+    proof->disproved = false;
     object->source_rows = object->target_rows = rows_in(proof->checksum);
     text_take(&object->verified_at, time_now());
 }

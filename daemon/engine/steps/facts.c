@@ -8,11 +8,6 @@
 
 #include "common/units.h"
 
-static bool is_view(const Facts *facts)
-{
-    return text_same(facts->type, "VIEW");
-}
-
 Verdict source_read_failed(Task *task, const Outcome *outcome)
 {
     Facts *facts = &task->object->facts;
@@ -47,7 +42,7 @@ static Verdict absorb_describe(Task *task, const Outcome *outcome)
     facts->on_cluster = on_cluster;
     facts->read_at = clock_wall();
     task->object->size_bytes = describe_size(facts);
-    if (is_view(facts))
+    if (facts_are_of_view(facts))
         return NEXT;
     if (!facts_have_files(facts)) /* a JDBC source's options may hold a password */
         json_unset(facts->details, "Storage Properties");
@@ -95,7 +90,7 @@ static Verdict absorb_properties(Task *task, const Outcome *outcome)
     g_autoptr(cJSON) properties = properties_parse(outcome->rows);
     const cJSON *property;
     cJSON_ArrayForEach (property, properties)
-        if (is_view(facts) || facts_have_files(facts) ||
+        if (facts_are_of_view(facts) || facts_have_files(facts) ||
             text_any(property->string, text_equal,
                      TEXT_LIST(PROPERTY_UCX_SKIP, PROPERTY_UPGRADED_TO)))
             cJSON_AddStringToObject(facts->properties, property->string, property->valuestring);
@@ -133,7 +128,8 @@ static Verdict plan_listing(Task *task, Action *action)
 {
     const Facts *facts = &task->object->facts;
     TableName source = object_source(task->object);
-    if (is_view(facts) || !facts_have_files(facts) || markers_say_skip(facts->properties) ||
+    if (facts_are_of_view(facts) || !facts_have_files(facts) ||
+        markers_say_skip(facts->properties) ||
         text_any(facts->provider, text_equal, TEXT_LIST("delta", "hive")))
         return NEXT;
     return run_about_source(task, action, listing_sql(&source, facts->location));

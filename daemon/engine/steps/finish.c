@@ -37,10 +37,15 @@ static bool is_one_of(const char *code, const Code *codes)
     return *codes;
 }
 
+static bool is_mismatch(const char *code)
+{
+    return is_one_of(code, (Code[]){CODE_VERIFY_MISMATCH, CODE_SCHEMA_MISMATCH, CODE_NONE});
+}
+
 static bool says_target_is_wrong(const char *code)
 {
-    return is_one_of(code, (Code[]){CODE_VERIFY_MISMATCH, CODE_SCHEMA_MISMATCH, CODE_TARGET_GONE,
-                                    CODE_NOT_OWN, CODE_NONE});
+    return is_mismatch(code) ||
+           is_one_of(code, (Code[]){CODE_TARGET_GONE, CODE_NOT_OWN, CODE_NONE});
 }
 
 /* A finished copy is kept for a rerun, unless it is the copy that is at fault. */
@@ -129,6 +134,7 @@ static Result end_upkeep(Task *task, const Failure *failure)
         if (object->state == STATE_FAILED)
             object_set_state(object, STATE_DONE);
         object_clear_error(object);
+        object->proof.disproved = false;
         json_unset(object->notes, "upkeep");
     }
     return RESULT_OK;
@@ -136,6 +142,8 @@ static Result end_upkeep(Task *task, const Failure *failure)
 
 Result finish_object(Task *task, const Failure *failure)
 {
+    if (failure && task->object->proof.published && is_mismatch(failure->code))
+        task->object->proof.disproved = true;
     if (json_flag(task->vars, "migrating") || task->flow == &flow_migrate) {
         json_unset(task->object->notes, "upkeep");
         return end_migration(task, failure);

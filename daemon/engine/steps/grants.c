@@ -10,7 +10,7 @@
 /* Tables of one schema may change its grants at once, so a first difference proves nothing. */
 enum { MAX_ROUNDS = 3 };
 
-/* Seconds to wait for the rest of a database to be assessed, before granting on the table. */
+/* Seconds to wait for news of the rest of a database, before granting on the table. */
 enum { MAX_WAITS = 60 };
 
 static cJSON *state_of(const Task *task)
@@ -25,9 +25,7 @@ static GrantPlan *plan_of(const Task *task)
 
 bool outcome_lacks_principal(const Outcome *outcome)
 {
-    return text_starts(outcome->error_class, "PRINCIPAL_DOES_NOT_EXIST") ||
-           text_any(outcome->message, text_mentions,
-                    TEXT_LIST("PRINCIPAL_DOES_NOT_EXIST", "Could not find principal"));
+    return outcome_says(outcome, TEXT_LIST("PRINCIPAL_DOES_NOT_EXIST", "Could not find principal"));
 }
 
 static Verdict plan_read(Task *task, Action *action)
@@ -71,6 +69,13 @@ static Verdict absorb_source(Task *task, const Outcome *outcome)
 
 const Step step_grants_source = {"grant_read", EFFECT_READ, plan_source, absorb_source};
 
+static bool may_wait(Task *task)
+{
+    int64_t waits = json_int(state_of(task), "waits", 0);
+    json_set_int(state_of(task), "waits", waits + 1);
+    return waits < MAX_WAITS;
+}
+
 /* Whether inherited rights may stay on the schema. */
 static Verdict plan_scope(Task *task, Action *action)
 {
@@ -79,11 +84,8 @@ static Verdict plan_scope(Task *task, Action *action)
     if (!grants_could_keep(task->engine, task->object))
         return NEXT;
     Whole whole = store_database_is_whole(task->store, task->object, true);
-    int64_t waits = json_int(state_of(task), "waits", 0);
-    if (whole == WHOLE_UNREAD && waits < MAX_WAITS) {
-        json_set_int(state_of(task), "waits", waits + 1);
+    if (whole == WHOLE_UNREAD && may_wait(task))
         return SLEEP(SECOND);
-    }
     if (whole != WHOLE_YES)
         return NEXT;
     json_set_flag(state_of(task), "keeps", true);
@@ -95,12 +97,16 @@ static Verdict plan_scope(Task *task, Action *action)
 
 static Verdict absorb_scope(Task *task, const Outcome *outcome)
 {
+    Tenant worst = TENANT_MIGRATED;
     for (size_t i = 0; i < rows_count(outcome->rows); i++) {
         const char *name = rows_cell(outcome->rows, i, 1);
-        if (!text_starts(name, "_hoist_") && !store_schema_expects(task->store, task->object, name))
-            json_set_flag(state_of(task), "keeps", false);
+        if (text_starts(name, "_hoist_"))
+            continue;
+        Tenant tenant = store_schema_tenant(task->store, task->object, name);
+        worst = MIN(worst, tenant);
     }
-    return NEXT;
+    json_set_flag(state_of(task), "keeps", worst == TENANT_MIGRATED);
+    return worst == TENANT_UNSURE && may_wait(task) ? SLEEP(SECOND) : NEXT;
 }
 
 const Step step_grants_scope = {"grant_scope", EFFECT_READ, plan_scope, absorb_scope};

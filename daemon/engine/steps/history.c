@@ -110,11 +110,6 @@ static Verdict absorb_source_checksum(Task *task, const Outcome *outcome)
 const Step step_source_checksum = {"source_checksum", EFFECT_SCAN, plan_source_checksum,
                                    absorb_source_checksum};
 
-static Verdict plan_own_copy(Task *task, Action *action)
-{
-    return step_identify.plan(task, action);
-}
-
 /* A replace may change the id. One whose end was never seen is known by its build id. */
 static Verdict absorb_own_copy(Task *task, const Outcome *outcome)
 {
@@ -134,7 +129,7 @@ static Verdict absorb_own_copy(Task *task, const Outcome *outcome)
                      target, made.delta_id ?: "of no Delta table", proof->target_id);
 }
 
-const Step step_own_copy = {"check_owner", EFFECT_READ, plan_own_copy, absorb_own_copy, true};
+const Step step_own_copy = {"check_owner", EFFECT_READ, plan_identify, absorb_own_copy, true};
 
 static Verdict plan_target_history(Task *task, Action *action)
 {
@@ -186,3 +181,5 @@ static Verdict absorb_target_history(Task *task, const Outcome *outcome)
 
 const Step step_target_history = {"target_history", EFFECT_READ, plan_target_history,
                                   absorb_target_history};
+
+const Step step_last_look = {"last_look", EFFECT_READ, plan_target_history, absorb_target_history};

@@ -16,7 +16,7 @@ void made_load(const Task *task, Facts *facts)
         record_from_json(facts_fields, facts, json);
 }
 
-void made_save(Task *task, const Facts *facts)
+static void made_save(Task *task, const Facts *facts)
 {
     json_set(task->vars, "made", record_to_json(facts_fields, facts));
 }
@@ -24,7 +24,9 @@ void made_save(Task *task, const Facts *facts)
 Verdict made_read_failed(Task *task, const Outcome *outcome)
 {
     Code code = outcome_code(outcome);
-    if (task->object->staging || (code != CODE_NOT_FOUND && code != CODE_CATALOG_MISSING))
+    bool gone =
+        outcome_is_missing(outcome) || code == CODE_NOT_FOUND || code == CODE_CATALOG_MISSING;
+    if (task->object->staging || !gone)
         return task_fail_outcome(task, outcome);
     g_autofree char *target = table_name_text(&task->object->target);
     return task_fail(task, CODE_TARGET_GONE, "%s does not exist", target);
@@ -42,7 +44,7 @@ static Verdict absorb_with(Task *task, const Outcome *outcome, void (*parse)(con
     return NEXT;
 }
 
-static Verdict plan_identify(Task *task, Action *action)
+Verdict plan_identify(Task *task, Action *action)
 {
     TableName name = made_name(task->object);
     return run_sql(action, sql_format("DESCRIBE DETAIL %T", &name));
@@ -60,7 +62,7 @@ static Verdict absorb_identify(Task *task, const Outcome *outcome)
 
 const Step step_identify = {"identify", EFFECT_READ, plan_identify, absorb_identify, true};
 
-static Verdict plan_inspect(Task *task, Action *action)
+Verdict plan_inspect(Task *task, Action *action)
 {
     TableName name = made_name(task->object);
     return run_sql(action, sql_format("DESCRIBE TABLE EXTENDED %T", &name));

@@ -1,10 +1,11 @@
 /* The steps that more than one flow uses, and the flows that others hand over to.
  *
- * A strategy is three flows: `flow_NAME` migrates, `flow_refresh_NAME` refreshes and
- * `flow_verify_NAME` verifies. Each is entered with `object->facts` just read.
+ * Each strategy has a flow that migrates. What it makes is a copy, a synced table or a view, and
+ * each of those has a flow that refreshes, one that verifies and one that reverts. All are entered
+ * with `object->facts` just read.
  *
- * `vars.cutover` marks a task that a cutover started: it keeps its rank, waits for nothing, and
- * leaves the source unmarked. */
+ * `vars.cutover` marks a task that a cutover started: it keeps its rank, syncs a source that
+ * is being written, and leaves the source unmarked. */
 #pragma once
 
 #include "daemon/engine/step.h"
@@ -82,9 +83,12 @@ extern const Step step_inspect, step_inspect_types;
 extern const Step step_inspect_first; /* for a flow that inspects before it changes, too */
 #define STEPS_INSPECT &step_inspect, &step_inspect_types
 
+/* Their statements, for steps that make something else of the answer. */
+Verdict plan_identify(Task *task, Action *action);
+Verdict plan_inspect(Task *task, Action *action);
+
 TableName made_name(const Object *object);
 void made_load(const Task *task, Facts *facts); /* initialises `facts` */
-void made_save(Task *task, const Facts *facts);
 
 /* For a failed read of the target: TARGET_GONE if it is not there. */
 Verdict made_read_failed(Task *task, const Outcome *outcome);
@@ -99,6 +103,7 @@ extern const Step step_source_history, step_source_checksum;
 
 /* Fail unless a copy is Hoist's own, and nobody else has written to it. */
 extern const Step step_own_copy, step_target_history;
+extern const Step step_last_look; /* the history again, since a scan of the source can take hours */
 
 /* Reads DESCRIBE HISTORY. While `history_falls_short`, answer AGAIN. */
 Verdict run_history(Task *task, Action *action, const TableName *table);
@@ -143,7 +148,7 @@ void object_forget_target(Store *store, Object *object);
 /* A flag of the request that started the task, or else of the one that enqueued the object. */
 bool task_option(const Task *task, const char *name);
 
-/* ---- preview.c ---- */
+/* ---- flows/preview.c ---- */
 
 /* Adds {code, message, hint} to a preview's `problems`. */
 void preview_problem(cJSON *preview, Code code, const char *format, ...) G_GNUC_PRINTF(3, 4);

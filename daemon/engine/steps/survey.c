@@ -17,7 +17,7 @@ static bool has_plain_files(const Object *object)
 static Verdict plan_readable(Task *task, Action *action)
 {
     const Object *object = task->object;
-    if (text_same(object->facts.type, "VIEW") && !markers_say_skip(object->facts.properties))
+    if (facts_are_of_view(&object->facts) && !markers_say_skip(object->facts.properties))
         return run_sql(action, sql_format("SELECT * FROM %T LIMIT 0", &object->source));
     if (!has_plain_files(object) || object->facts.listing)
         return NEXT;
@@ -31,9 +31,9 @@ static Verdict absorb_readable(Task *task, const Outcome *outcome)
     if (outcome->status == OUTCOME_SUCCEEDED)
         return NEXT;
     Code code = outcome_code(outcome);
-    bool view = text_same(task->object->facts.type, "VIEW");
+    bool view = facts_are_of_view(&task->object->facts);
     /* The new view will read a SerDe table's copy, and one that calls a Hive function is manual. */
-    if (view && (code == CODE_SERDE_MISSING || text_mentions(outcome->message, "_ROUTINE")))
+    if (view && (code == CODE_SERDE_MISSING || outcome_says(outcome, TEXT_LIST("_ROUTINE"))))
         return NEXT;
     if (code == CODE_PERMISSION_DENIED || (!view && code != CODE_STATEMENT_FAILED))
         return source_read_failed(task, outcome);

@@ -3,10 +3,11 @@
 #include "daemon/dialect/copy.h"
 #include "daemon/dialect/describe.h"
 #include "daemon/dialect/sql.h"
+#include "daemon/engine/view.h"
 #include "daemon/plan/markers.h"
 #include "daemon/plan/places.h"
 
-static Verdict plan_properties(Task *task, Action *action)
+Verdict plan_target_properties(Task *task, Action *action)
 {
     return run_sql(action, sql_format("SHOW TBLPROPERTIES %T", &task->object->target));
 }
@@ -19,7 +20,7 @@ static Verdict absorb_properties(Task *task, const Outcome *outcome)
     return NEXT;
 }
 
-const Step step_target_properties = {"target_properties", EFFECT_READ, plan_properties,
+const Step step_target_properties = {"target_properties", EFFECT_READ, plan_target_properties,
                                      absorb_properties, true};
 
 bool sync_shares_files(const Task *task)
@@ -36,8 +37,11 @@ static Verdict plan_own(Task *task, Action *action)
     const char *origin = json_text(properties, PROPERTY_UPGRADED_FROM);
     bool marked = markers_name_source(properties, object, engine_workspace_id(task->engine));
     bool external = text_same(json_text(made, "type"), "EXTERNAL");
-    /* The source may have been moved to another folder; the target may not be marked yet. */
-    if ((external && marked) || (sync_shares_files(task) && (!origin || value_is_masked(origin))))
+    /* Through a mount, `sync_shares_files` can only guess. */
+    bool in_place = object->proof.location
+                        ? text_equal(json_text(made, "location"), object->proof.location)
+                        : sync_shares_files(task);
+    if (external && (marked || (in_place && (!origin || value_is_masked(origin)))))
         return NEXT;
     g_autofree char *target = table_name_text(&object->target);
     return task_fail(task, CODE_NOT_OWN, "%s is not the table that Hoist synced", target);
@@ -45,9 +49,19 @@ static Verdict plan_own(Task *task, Action *action)
 
 const Step step_own_sync = {"check_synced", EFFECT_NONE, plan_own};
 
-static Verdict plan_identify(Task *task, Action *action)
+static Verdict plan_own_view(Task *task, Action *action)
 {
-    return object_is_delta(task->object) ? step_identify.plan(task, action) : NEXT;
+    if (view_is_own(task->object, json_get(json_get(task->vars, "made"), "properties")))
+        return NEXT;
+    g_autofree char *target = table_name_text(&task->object->target);
+    return task_fail(task, CODE_NOT_OWN, "%s is not the view that Hoist made", target);
+}
+
+const Step step_own_view = {"check_view", EFFECT_NONE, plan_own_view};
+
+static Verdict plan_identify_delta(Task *task, Action *action)
+{
+    return object_is_delta(task->object) ? plan_identify(task, action) : NEXT;
 }
 
 static Verdict absorb_identify(Task *task, const Outcome *outcome)
@@ -55,8 +69,8 @@ static Verdict absorb_identify(Task *task, const Outcome *outcome)
     return step_identify.absorb(task, outcome);
 }
 
-const Step step_sync_identify = {"identify_synced", EFFECT_READ, plan_identify, absorb_identify,
-                                 true};
+const Step step_sync_identify = {"identify_synced", EFFECT_READ, plan_identify_delta,
+                                 absorb_identify, true};
 
 static Verdict plan_review(Task *task, Action *action)
 {
@@ -88,42 +102,3 @@ static Verdict absorb_checksum(Task *task, const Outcome *outcome)
 }
 
 const Step step_sync_checksum = {"verify_synced", EFFECT_SCAN, plan_checksum, absorb_checksum};
-
-static Verdict plan_withdraw(Task *task, Action *action)
-{
-    const Object *object = task->object;
-    return run_sql(action,
-                   sql_format("DROP %s IF EXISTS %T", sql_kind(object->kind), &object->target));
-}
-
-static const Step step_withdraw = {"withdraw", EFFECT_WRITE, plan_withdraw};
-
-static Verdict plan_withdrawn(Task *task, Action *action)
-{
-    int64_t source_rows = task->object->source_rows, target_rows = task->object->target_rows;
-    object_forget_target(task->store, task->object);
-    task->object->source_rows = source_rows;
-    task->object->target_rows = target_rows;
-    return FAIL;
-}
-
-static const Step step_withdrawn = {"withdrawn", EFFECT_NONE, plan_withdrawn};
-
-const Flow flow_withdraw = {
-    "withdraw",
-    STEPS(&step_withdraw, &step_unmark_source, &step_withdrawn),
-    .finish = finish_object,
-    .must_go_on = task_is_bound,
-};
-
-Verdict rescue_in_place(Task *task)
-{
-    if (json_flag(task->vars, "unproven"))
-        return SWITCH(&flow_withdraw, NULL);
-    if (code_parse(task->row.failure.code) != CODE_TARGET_GONE ||
-        !json_flag(task->vars, "migrating") || task_is_bound(task))
-        return FAIL;
-    task_forgive(task);
-    object_forget_target(task->store, task->object);
-    return SWITCH(&flow_migrate, NULL);
-}

@@ -60,11 +60,6 @@ static Verdict plan_clone_twin(Task *task, Action *action)
     return run_sql(action, statement(task->engine, task->object, clone_sql, &twin, &staging));
 }
 
-static Verdict plan_find_hollow(Task *task, Action *action)
-{
-    return step_identify.plan(task, action);
-}
-
 static Verdict absorb_find_hollow(Task *task, const Outcome *outcome)
 {
     if (outcome->status == OUTCOME_SUCCEEDED)
@@ -72,8 +67,8 @@ static Verdict absorb_find_hollow(Task *task, const Outcome *outcome)
     return outcome_is_missing(outcome) ? AGAIN : task_fail_outcome(task, outcome);
 }
 
-static const Step probe_clone_twin = {"find_hollow", EFFECT_READ, plan_find_hollow,
-                                      absorb_find_hollow, true};
+static const Step probe_clone_twin = {"find_hollow", EFFECT_READ, plan_identify, absorb_find_hollow,
+                                      true};
 const Step step_clone_twin = {"clone_twin", EFFECT_REPEATABLE, plan_clone_twin,
                               .probe = &probe_clone_twin};
 

@@ -78,10 +78,13 @@ static Verdict plan_lineage(Task *task, Action *action)
 {
     g_autofree char *name = table_name_text(&task->object->source);
     g_autofree char *escaped = g_uri_escape_string(name, NULL, FALSE);
-    return run_rest(action, "GET",
-                    g_strconcat("/api/2.0/lineage-tracking/table-lineage?table_name=", escaped,
-                                "&include_entity_lineage=true", NULL),
-                    NULL);
+    Verdict verdict =
+        run_rest(action, "GET",
+                 g_strconcat("/api/2.0/lineage-tracking/table-lineage?table_name=", escaped,
+                             "&include_entity_lineage=true", NULL),
+                 NULL);
+    action->optional = true;
+    return verdict;
 }
 
 static Verdict absorb_lineage(Task *task, const Outcome *outcome)
