@@ -4,6 +4,7 @@
 
 #include "common/refs/lexer.h"
 #include "common/text.h"
+#include "daemon/dialect/copy.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/dialect/types.h"
 
@@ -212,22 +213,11 @@ static bool comment_kept(const char *old, const char *new)
     return text_empty(old) || text_equal(old, new);
 }
 
-static char *column_shortfall(const cJSON *old, const cJSON *new, bool exact)
+static char *comment_shortfall(const cJSON *old, const cJSON *new)
 {
-    for (; old && new; old = old->next, new = new->next) {
-        const char *name = json_text(old, "name");
-        if (!text_same(name, json_text(new, "name")))
-            return g_strdup_printf("it has the column %s in place of %s", json_text(new, "name"),
-                                   name);
-        if (!types_agree(json_text(old, "type"), json_text(new, "type")))
-            return g_strdup_printf("its column %s is %s, not %s", name, json_text(new, "type"),
-                                   json_text(old, "type"));
-        if (exact && !comment_kept(json_text(old, "comment"), json_text(new, "comment")))
-            return g_strdup_printf("its column %s has another comment", name);
-    }
-    if (old || new)
-        return g_strdup_printf("it %s column %s", old ? "lacks the" : "has the extra",
-                               json_text(old ? old : new, "name"));
+    for (; old && new; old = old->next, new = new->next)
+        if (!comment_kept(json_text(old, "comment"), json_text(new, "comment")))
+            return g_strdup_printf("its column %s has another comment", json_text(old, "name"));
     return NULL;
 }
 
@@ -240,5 +230,6 @@ char *view_shortfall(const Facts *old, const Facts *new, bool exact)
                                json_text(reads->child, "name"));
     if (exact && !comment_kept(old->comment, new->comment))
         return g_strdup("it has another comment");
-    return column_shortfall(old->columns->child, new->columns->child, exact);
+    char *difference = copy_column_differences(old, new);
+    return difference || !exact ? difference : comment_shortfall(old->columns->child, new->columns->child);
 }

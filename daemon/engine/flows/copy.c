@@ -49,22 +49,6 @@ static const Step probe_create = {"find_copy", EFFECT_READ, plan_identify, absor
 static const Step step_create = {"copy", EFFECT_REPEATABLE, plan_create, absorb_create,
                                  .probe = &probe_create};
 
-/* A new copy of a bare table is not described: the checksum's query shows its columns, and they
- * must be `vars.row_type`. */
-static Verdict plan_presume(Task *task, Action *action)
-{
-    const Object *object = task->object;
-    g_autofree char *row_type = copy_bare_type(&object->facts);
-    json_unset(task->vars, "row_type");
-    if (!row_type || json_flag(task->vars, "resumed") || json_flag(task->vars, "restated"))
-        return NEXT;
-    json_set_text(task->vars, "row_type", row_type);
-    json_set(json_get(task->vars, "made"), "columns", json_copy(object->facts.columns));
-    return GOTO(&step_review);
-}
-
-static const Step step_presume = {"presume", EFFECT_NONE, plan_presume};
-
 /* A table that one statement made, and nothing altered, is at version 0. */
 static Verdict plan_pin(Task *task, Action *action)
 {

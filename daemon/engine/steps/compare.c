@@ -3,7 +3,7 @@
 
 #include "common/units.h"
 #include "daemon/dialect/checksum.h"
-#include "daemon/engine/steps/steps.h"
+#include "daemon/engine/steps/copy.h"
 #include "daemon/plan/markers.h"
 
 enum { COLUMNS_NAMED = 20 };
@@ -39,11 +39,21 @@ static Verdict run_comparison(Task *task, Action *action, char *(*build)(const c
     return run_on_source(task, action, sql);
 }
 
-static Verdict plan_checksum(Task *task, Action *action)
+/* A new copy of a bare table is not described: the checksum's query shows its columns, and they
+ * must be `vars.row_type`. */
+static Verdict plan_presume(Task *task, Action *action)
 {
-    return run_comparison(task, action,
-                          json_get(task->vars, "row_type") ? checksum_typed_sql : checksum_sql);
+    const Object *object = task->object;
+    g_autofree char *row_type = copy_bare_type(&object->facts);
+    json_unset(task->vars, "row_type");
+    if (!row_type || json_flag(task->vars, "resumed") || json_flag(task->vars, "restated"))
+        return NEXT;
+    json_set_text(task->vars, "row_type", row_type);
+    json_set(json_get(task->vars, "made"), "columns", json_copy(object->facts.columns));
+    return GOTO(&step_review);
 }
+
+const Step step_presume = {"presume", EFFECT_NONE, plan_presume};
 
 /* A query that cannot be analysed has met other columns too. */
 static bool shows_other_columns(const Task *task, const Outcome *outcome, const char *row_type)
@@ -54,6 +64,12 @@ static bool shows_other_columns(const Task *task, const Outcome *outcome, const 
                             TEXT_LIST("UNRESOLVED_COLUMN", "DATATYPE_MISMATCH", "SQLSTATE: 42"));
     size_t last = CHECKSUM_VALUES + 1 + (size_t)cJSON_GetArraySize(task->object->facts.columns);
     return !text_same(rows_cell(outcome->rows, row_of(outcome->rows, "target"), last), row_type);
+}
+
+static Verdict plan_checksum(Task *task, Action *action)
+{
+    return run_comparison(task, action,
+                          json_get(task->vars, "row_type") ? checksum_typed_sql : checksum_sql);
 }
 
 static void review_nulls(Object *object, const Rows *rows)

@@ -116,6 +116,9 @@ bool history_falls_short(Task *task, const Rows *history, int64_t version);
  * mismatch `step_differences` names the columns and fails with VERIFY_MISMATCH. */
 extern const Step step_checksum, step_differences;
 
+/* Goes before STEPS_INSPECT, and passes them over if `step_checksum` can do their work. */
+extern const Step step_presume;
+
 /* Records the comparison that matched, with the source's facts, as the object's proof. */
 void proof_record(Task *task);
 
