@@ -1,7 +1,7 @@
 /* Looking at a statement's tokens. */
 #include "common/refs/parser.h"
 
-#include <string.h>
+#include "common/words.h"
 
 /* The last item is SQL_END, and stands for everything after it. */
 static const Item *item(const Parser *parser, guint ahead)
@@ -17,17 +17,8 @@ const SqlToken *parser_token(const Parser *parser, guint ahead)
 bool parser_is(const Parser *parser, guint ahead, const char *words)
 {
     const SqlToken *token = parser_token(parser, ahead);
-    if (token->kind != SQL_WORD && token->kind != SQL_SYMBOL)
-        return false;
-    size_t length = token->end - token->start;
-    for (const char *word = words; *word;) {
-        size_t size = strcspn(word, " ");
-        if (size == length &&
-            g_ascii_strncasecmp(parser->scan->sql + token->start, word, size) == 0)
-            return true;
-        word += size + (word[size] == ' ');
-    }
-    return false;
+    return (token->kind == SQL_WORD || token->kind == SQL_SYMBOL) &&
+           words_contain(words, parser->scan->sql + token->start, token->end - token->start, true);
 }
 
 bool parser_is_name(const Parser *parser, guint ahead)

@@ -109,13 +109,18 @@ static bool can_spell(const Mention *mention, const RefName *target)
     return !strstr(all, "${") && !(mention->spelling.in_string && strpbrk(all, "'\"\\"));
 }
 
+static void hold_back(RefsScan *scan, const Mention *mention)
+{
+    RefsNote note = {REFS_AMBIGUOUS, mention->ref.start, mention->ref.end};
+    g_array_append_val(scan->notes, note);
+}
+
 static void edit_mention(RefsScan *scan, const Mention *mention, const RefName *target,
                          GArray *edits)
 {
     bool alias = needs_alias(mention, target);
     if (!can_spell(mention, target) || (alias && (!mention->alias_at || mention->shadowed))) {
-        RefsNote note = {REFS_AMBIGUOUS, mention->ref.start, mention->ref.end};
-        g_array_append_val(scan->notes, note);
+        hold_back(scan, mention);
         return;
     }
     repoint(edits, scan->sql, &mention->spelling, target);
@@ -149,11 +154,30 @@ void refs_edits_sort(GArray *edits)
     g_array_sort(edits, by_position);
 }
 
+/* The catalog that a table moves to, or NULL. */
+static char *new_catalog(const Mention *mention, RefsResolve resolve, void *data)
+{
+    const RefName *target = mention ? resolve(&mention->ref.name, data) : NULL;
+    return target ? sql_lower_case(target->catalog) : NULL;
+}
+
+/* No table can be renamed into another catalog, so the two sides move together or not at all. */
+static bool splits_rename(const Mention *mention, RefsResolve resolve, void *data)
+{
+    g_autofree char *own = new_catalog(mention, resolve, data);
+    g_autofree char *other = new_catalog(mention->other_side, resolve, data);
+    return own && g_strcmp0(own, other) != 0;
+}
+
 GArray *refs_edits(RefsScan *scan, RefsResolve resolve, void *data)
 {
     GArray *edits = refs_edits_new();
     for (guint i = 0; i < scan->refs->len; i++) {
         const Mention *mention = scan->refs->pdata[i];
+        if (mention->in_rename && splits_rename(mention, resolve, data)) {
+            hold_back(scan, mention);
+            continue;
+        }
         const RefName *target = resolve(&mention->ref.name, data);
         if (target)
             edit_mention(scan, mention, target, edits);

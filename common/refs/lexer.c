@@ -193,13 +193,7 @@ char *sql_token_name(const char *text, const SqlToken *token)
     return sql_lower_case(name->str);
 }
 
-/* Not g_utf8_strdown: its result depends on the locale. */
 char *sql_lower_case(const char *name)
 {
-    if (!name)
-        return NULL;
-    GString *lower = g_string_new(NULL);
-    for (const char *c = name; *c; c = g_utf8_next_char(c))
-        g_string_append_unichar(lower, g_unichar_tolower(g_utf8_get_char(c)));
-    return g_string_free(lower, FALSE);
+    return name ? g_utf8_strdown(name, -1) : NULL;
 }

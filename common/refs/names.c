@@ -103,6 +103,14 @@ static char *part_or(const Parser *parser, const Dotted *name, guint from_end, c
     return sql_token_name(parser->scan->sql, &name->parts[name->count - 1 - from_end]);
 }
 
+bool parser_is_temporary(const Parser *parser, const Dotted *name)
+{
+    if (name->count != 1 || !parser->session->temporary)
+        return false;
+    g_autofree char *view = part_or(parser, name, 0, NULL);
+    return g_hash_table_contains(parser->session->temporary, view);
+}
+
 Mention *parser_mention(Parser *parser, const Dotted *name, bool written)
 {
     size_t start = name->parts[0].start;
@@ -114,8 +122,8 @@ Mention *parser_mention(Parser *parser, const Dotted *name, bool written)
     g_autofree char *schema = part_or(parser, name, 1, parser->session->schema);
     g_autofree char *catalog =
         catalog_canonical(part_or(parser, name, 2, parser->session->catalog));
-    if (name->count == 1 && ((!written && g_hash_table_lookup(parser->ctes, table)) ||
-                             g_hash_table_contains(parser->session->temporary, table)))
+    if ((name->count == 1 && !written && g_hash_table_lookup(parser->ctes, table)) ||
+        parser_is_temporary(parser, name))
         return NULL;
     if (name->count == 2 && g_str_equal(schema, "global_temp"))
         return NULL;
@@ -135,6 +143,16 @@ Mention *parser_mention(Parser *parser, const Dotted *name, bool written)
     mention->spelling = *name;
     mention->heads = g_hash_table_ref(parser->heads);
     g_ptr_array_add(parser->scan->refs, mention);
+    return mention;
+}
+
+Mention *parser_mention_new(Parser *parser, const Dotted *name, const char *catalog,
+                            const char *schema)
+{
+    RefsSession *session = parser->session, home = {(char *)catalog, (char *)schema};
+    parser->session = &home;
+    Mention *mention = parser_mention(parser, name, true);
+    parser->session = session;
     return mention;
 }
 

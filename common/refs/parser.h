@@ -19,7 +19,7 @@ typedef struct {
 } Dotted;
 
 /* A Ref, with what it takes to change it. */
-typedef struct {
+typedef struct Mention {
     Ref ref;
     Dotted spelling;
     bool exposed;       /* it has no alias, so columns may be qualified by its name */
@@ -27,6 +27,10 @@ typedef struct {
     GHashTable *heads;  /* the first part of every qualified column in its statement */
     GArray *qualifiers; /* of Dotted: the `db.table` of each `db.table.column`; or NULL */
     bool shadowed;      /* at one of those, `table.column` could mean another relation */
+
+    /* One side of a RENAME TO, and the other side if that is a known table. */
+    bool in_rename;
+    const struct Mention *other_side;
 } Mention;
 
 /* The relations of one FROM clause. */
@@ -38,7 +42,7 @@ typedef struct Scope {
 
 struct RefsSession {
     char *catalog, *schema;
-    GHashTable *temporary;
+    GHashTable *temporary; /* NULL where no temporary view can be meant */
 };
 
 typedef struct {
@@ -91,6 +95,10 @@ bool parser_object_name(Parser *parser, Dotted *name);
 bool parser_name_in_string(Parser *parser, Dotted *name);
 /* NULL if the name is not that of a table in a catalog. */
 Mention *parser_mention(Parser *parser, const Dotted *name, bool written);
+/* The same for a name that is being defined, in that schema unless it says otherwise. */
+Mention *parser_mention_new(Parser *parser, const Dotted *name, const char *catalog,
+                            const char *schema);
+bool parser_is_temporary(const Parser *parser, const Dotted *name);
 void mention_free(void *mention);
 char *catalog_canonical(char *name);
 
@@ -120,6 +128,8 @@ void expression_call(Parser *parser, Scope *scope, const Dotted *function);
 void relation_read(Parser *parser, Block *block);
 void relation_table(Parser *parser, Scope *scope, bool written);
 void relation_table_keyword(Parser *parser, Scope *scope);
+/* Reads VERSION AS OF or one of its kin, if that is next. `mention` may be NULL. */
+void relation_time_travel(Parser *parser, Scope *scope, const Mention *mention);
 bool relation_alias(Parser *parser, Scope *scope);
 
 /* statement.c */

@@ -169,6 +169,15 @@ static void check_column_named_like_clause(Parser *parser)
     parser->at--;
 }
 
+/* A variable before a dotted name may stand for JOIN. */
+static void note_built_join(Parser *parser)
+{
+    if (parser_token(parser, 0)->kind == SQL_VARIABLE && parser_is_name(parser, 1) &&
+        parser_is(parser, 2, "."))
+        parser_note(parser, REFS_DYNAMIC, parser_token(parser, 0)->start,
+                    parser_token(parser, 3)->end);
+}
+
 void query_step(Parser *parser, Block *block)
 {
     bool may_start = block->query_may_start;
@@ -180,6 +189,8 @@ void query_step(Parser *parser, Block *block)
         return;
     if (block->in_query && block->after_operand && read_clause(parser, block))
         return;
+    if (block->in_from && block->after_operand)
+        note_built_join(parser);
     if (block->in_query)
         check_column_named_like_clause(parser);
     else if (parser_is(parser, 0, "SELECT") && block->after_operand && !follows_column(parser, 1))

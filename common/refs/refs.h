@@ -41,6 +41,7 @@ typedef struct RefsSession RefsSession;
 /* A NULL catalog or schema is unknown: names that need it become REFS_DYNAMIC notes. */
 RefsSession *refs_session_new(const char *catalog, const char *schema);
 void refs_session_add_temporary(RefsSession *session, const char *view);
+void refs_session_drop_temporary(RefsSession *session, const char *view);
 void refs_session_free(RefsSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RefsSession, refs_session_free)
 
@@ -60,6 +61,9 @@ RefsScan *refs_scan(const char *sql, RefsSession *session);
 
 /* Reads text that is only a table's name, such as the argument of spark.table(). */
 RefsScan *refs_scan_name(const char *name, RefsSession *session);
+
+/* The same where a temporary view cannot be meant, as in saveAsTable(). */
+RefsScan *refs_scan_stored_name(const char *name, RefsSession *session);
 
 void refs_scan_free(RefsScan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RefsScan, refs_scan_free)

@@ -51,13 +51,19 @@ static bool read_time_travel(Parser *parser, Scope *scope)
         parser_skip(parser);
         return true;
     }
-    guint word = parser_is(parser, 0, "FOR");
+    guint word = parser_is(parser, 0, "FOR TO");
     if (!parser_is(parser, word, "VERSION TIMESTAMP SYSTEM_VERSION SYSTEM_TIME") ||
         !parser_is(parser, word + 1, "AS") || !parser_is(parser, word + 2, "OF"))
         return false;
     parser->at += word + 3;
     read_point_in_time(parser, scope);
     return true;
+}
+
+void relation_time_travel(Parser *parser, Scope *scope, const Mention *mention)
+{
+    if (read_time_travel(parser, scope) && mention)
+        parser_note(parser, REFS_TIME_TRAVEL, mention->ref.start, parser_last_end(parser));
 }
 
 static void skip_options_and_sample(Parser *parser)
@@ -72,8 +78,7 @@ static void skip_options_and_sample(Parser *parser)
 static void finish_table(Parser *parser, Scope *scope, const Dotted *name, bool written)
 {
     Mention *mention = name ? parser_mention(parser, name, written) : NULL;
-    if (read_time_travel(parser, scope) && mention)
-        parser_note(parser, REFS_TIME_TRAVEL, mention->ref.start, parser_last_end(parser));
+    relation_time_travel(parser, scope, mention);
     skip_options_and_sample(parser);
     size_t alias_at = parser_last_end(parser);
     if (relation_alias(parser, scope))

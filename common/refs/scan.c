@@ -24,6 +24,12 @@ void refs_session_add_temporary(RefsSession *session, const char *view)
     g_hash_table_add(session->temporary, sql_lower_case(view));
 }
 
+void refs_session_drop_temporary(RefsSession *session, const char *view)
+{
+    g_autofree char *name = sql_lower_case(view);
+    g_hash_table_remove(session->temporary, name);
+}
+
 void refs_session_free(RefsSession *session)
 {
     g_free(session->catalog);
@@ -166,6 +172,11 @@ RefsScan *refs_scan_name(const char *name, RefsSession *session)
     else
         parser_note(&parser, strpbrk(name, "${") ? REFS_DYNAMIC : REFS_UNREADABLE, 0, strlen(name));
     return scan;
+}
+
+RefsScan *refs_scan_stored_name(const char *name, RefsSession *session)
+{
+    return refs_scan_name(name, &(RefsSession){session->catalog, session->schema});
 }
 
 /* The start of the text, with each run of white space or control characters as one space. */

@@ -4,6 +4,8 @@
 typedef enum {
     NAMES_READ,
     NAMES_WRITTEN,
+    NAMES_CREATED, /* never a temporary view, even if one has the name */
+    NAMES_DROPPED,
     NAMES_UPDATED, /* written, and visible to the statement's expressions */
     NAMES_JOINED,  /* any relation */
     NAMES_COLUMN,  /* table.column */
@@ -14,7 +16,7 @@ typedef enum {
 enum { PATTERN_WORDS = 6 };
 
 /* A run of keywords after which a name stands. Each is a list of choices; "?" first makes it
- * optional. The first pattern that matches wins. */
+ * optional, and "(" takes all that it encloses. The first pattern that matches wins. */
 typedef struct {
     const char *verb; /* the statement's first word, if the run may come later; NULL: it leads */
     Role role;
@@ -34,20 +36,25 @@ static const Pattern patterns[] = {
     {NULL, NAMES_UPDATED, {"UPDATE"}},
     {NULL, NAMES_WRITTEN, {"COPY", "INTO"}},
     {"LOAD", NAMES_WRITTEN, {"INTO", "TABLE"}},
-    {NULL, NAMES_TEMPORARY, {"CREATE", "?OR", "?REPLACE", "TEMP TEMPORARY", "VIEW TABLE"}},
+    {NULL, NAMES_TEMPORARY, {"CREATE", "?OR", "?REPLACE", "TEMP TEMPORARY", "?LIVE", "VIEW TABLE"}},
     {NULL, NAMES_NO_TABLE, {"CREATE", "?OR", "?REPLACE", "GLOBAL", "TEMP TEMPORARY", "VIEW"}},
     {NULL,
-     NAMES_WRITTEN,
+     NAMES_CREATED,
      {"CREATE", "?OR", "?REPLACE REFRESH", "?EXTERNAL MATERIALIZED STREAMING", "TABLE VIEW"}},
-    {NULL, NAMES_WRITTEN, {"ALTER DROP REPLACE TRUNCATE REORG", "?MATERIALIZED", "TABLE VIEW"}},
+    {NULL, NAMES_CREATED, {"REPLACE", "?MATERIALIZED", "TABLE VIEW"}},
+    {NULL, NAMES_DROPPED, {"DROP", "?MATERIALIZED", "TABLE VIEW"}},
+    {NULL, NAMES_WRITTEN, {"ALTER TRUNCATE REORG", "?MATERIALIZED", "TABLE VIEW"}},
+    {"CREATE", NAMES_NO_TABLE, {"RETURNS", "TABLE"}},
     {"CREATE REPLACE", NAMES_READ, {"?DEEP SHALLOW", "LIKE CLONE"}},
-    {"ALTER", NAMES_WRITTEN, {"RENAME", "TO"}},
+    {"ALTER", NAMES_READ, {"FOREIGN", "KEY", "(", "REFERENCES"}},
     {NULL, NAMES_WRITTEN, {"?MSCK FSCK", "REPAIR", "TABLE"}},
     {NULL, NAMES_WRITTEN, {"OPTIMIZE VACUUM RESTORE", "?TABLE"}},
     {NULL, NAMES_WRITTEN, {"CONVERT", "TO", "DELTA"}},
     {NULL, NAMES_WRITTEN, {"COMMENT", "ON", "TABLE VIEW"}},
     {NULL, NAMES_COLUMN, {"COMMENT", "ON", "COLUMN"}},
     {NULL, NAMES_READ, {"ANALYZE REFRESH CACHE UNCACHE", "?LAZY", "TABLE"}},
+    {NULL, NAMES_NO_TABLE, {"REFRESH", "FUNCTION FOREIGN"}},
+    {NULL, NAMES_READ, {"REFRESH", "?MATERIALIZED STREAMING", "?VIEW TABLE"}},
     {NULL,
      NAMES_NO_TABLE,
      {"DESCRIBE DESC", "CATALOG CONNECTION CREDENTIAL DATABASE EXTERNAL FUNCTION NAMESPACE "
@@ -66,19 +73,19 @@ static const Pattern patterns[] = {
 /* In these, FROM and TABLE start no query. */
 static const char verbs_without_query[] = "SHOW GRANT REVOKE DENY SYNC COPY FETCH USE ANALYZE";
 
-/* How many tokens the pattern takes at the cursor, or 0. */
-static guint match(const Parser *parser, const Pattern *pattern)
+/* Whether the pattern is at the cursor. `*ahead` gets how many tokens fit it. */
+static bool match(const Parser *parser, const Pattern *pattern, guint *ahead)
 {
-    guint ahead = 0;
+    *ahead = 0;
     for (size_t i = 0; i < PATTERN_WORDS && pattern->words[i]; i++) {
         const char *words = pattern->words[i];
         bool optional = words[0] == '?';
-        if (parser_is(parser, ahead, words + optional) && !parser_is(parser, ahead + 1, "."))
-            ahead++;
+        if (parser_is(parser, *ahead, words + optional) && !parser_is(parser, *ahead + 1, "."))
+            *ahead = parser_after(parser, *ahead);
         else if (!optional)
-            return 0;
+            return false;
     }
-    return ahead;
+    return true;
 }
 
 static bool verb_is(const Parser *parser, guint verb, const char *words)
@@ -88,7 +95,81 @@ static bool verb_is(const Parser *parser, guint verb, const char *words)
     return parser_is(&at_verb, 0, words);
 }
 
-static void read_name(Parser *parser, Role role)
+/* Notes the rest of the statement. */
+static void note_built(Parser *parser)
+{
+    parser_note(parser, REFS_DYNAMIC, parser_token(parser, 0)->start,
+                parser_token(parser, parser->items->len)->start);
+}
+
+static void set_temporary(Parser *parser, const Dotted *name, bool exists)
+{
+    g_autofree char *view = sql_token_name(parser->scan->sql, &name->parts[0]);
+    (exists ? refs_session_add_temporary : refs_session_drop_temporary)(parser->session, view);
+}
+
+/* Looks through the list of columns at the cursor, which stays where it is. */
+static void read_foreign_keys(Parser *parser)
+{
+    guint at = parser->at++;
+    while (!parser_is_end(parser, 0)) {
+        bool name_follows = parser_is(parser, 0, ", < CONSTRAINT");
+        parser_skip(parser);
+        Dotted name;
+        if (!name_follows && parser_accept(parser, "REFERENCES") &&
+            parser_object_name(parser, &name))
+            parser_mention(parser, &name, false);
+    }
+    parser->at = at;
+}
+
+/* The cursor is at RENAME TO. `old` is NULL if that name is not constant. Spark completes the new
+ * name from the old one, not from the session. */
+static void read_rename(Parser *parser, const Dotted *old)
+{
+    Mention *from = old ? parser_mention(parser, old, true) : NULL, *to = NULL;
+    const RefName *home = from ? &from->ref.name : &(RefName){0};
+    parser->at += 2;
+    Dotted name;
+    bool constant = parser_object_name(parser, &name);
+    if (old && parser_is_temporary(parser, old)) {
+        set_temporary(parser, old, false);
+        if (constant)
+            set_temporary(parser, &name, true);
+    } else if (constant) {
+        to = parser_mention_new(parser, &name, home->catalog, home->schema);
+    }
+    if (from) {
+        from->in_rename = true;
+        from->other_side = to;
+    }
+    if (to) {
+        to->in_rename = true;
+        to->other_side = from;
+    }
+}
+
+static void use_name(Parser *parser, Scope *scope, Role role, Dotted *name)
+{
+    if (role == NAMES_COLUMN && name->count > 1 && name->count <= NAME_PARTS + 1) {
+        name->count--;
+        name->end = name->parts[name->count - 1].end;
+    }
+    /* CACHE TABLE name AS SELECT makes a temporary view too. */
+    bool cached = verb_is(parser, 0, "CACHE") && query_starts(parser, parser_is(parser, 0, "AS"));
+    if (role == NAMES_TEMPORARY || cached)
+        set_temporary(parser, name, true);
+    else if (role == NAMES_DROPPED && parser_is_temporary(parser, name))
+        set_temporary(parser, name, false);
+    else if (role == NAMES_CREATED)
+        parser_mention_new(parser, name, parser->session->catalog, parser->session->schema);
+    else if (verb_is(parser, 0, "SHOW") && parser_is(parser, 0, "IN FROM"))
+        parser_note(parser, REFS_AMBIGUOUS, name->parts[0].start, parser_token(parser, 1)->end);
+    else
+        relation_time_travel(parser, scope, parser_mention(parser, name, role != NAMES_READ));
+}
+
+static void read_name(Parser *parser, Scope *scope, Role role)
 {
     if (parser_is(parser, 0, "IF") && parser_is(parser, 1, "NOT EXISTS")) {
         parser->at++;
@@ -101,33 +182,28 @@ static void read_name(Parser *parser, Role role)
         return;
     }
     Dotted name;
-    if (!parser_object_name(parser, &name))
-        return;
-    if (role == NAMES_COLUMN && name.count > 1 && name.count <= NAME_PARTS + 1) {
-        name.count--;
-        name.end = name.parts[name.count - 1].end;
-    }
-    /* CACHE TABLE name AS SELECT makes a temporary view too. */
-    bool cached = verb_is(parser, 0, "CACHE") && query_starts(parser, parser_is(parser, 0, "AS"));
-    if (role == NAMES_TEMPORARY || cached)
-        g_hash_table_add(parser->session->temporary,
-                         sql_token_name(parser->scan->sql, &name.parts[0]));
-    else if (verb_is(parser, 0, "SHOW") && parser_is(parser, 0, "IN FROM"))
-        parser_note(parser, REFS_AMBIGUOUS, name.parts[0].start, parser_token(parser, 1)->end);
-    else
-        parser_mention(parser, &name, role != NAMES_READ);
+    bool constant = parser_object_name(parser, &name);
+    if (parser_is(parser, 0, "RENAME") && parser_is(parser, 1, "TO"))
+        read_rename(parser, constant ? &name : NULL);
+    else if (constant)
+        use_name(parser, scope, role, &name);
+    if (role == NAMES_CREATED && parser_is(parser, 0, "(") && !query_starts(parser, 0))
+        read_foreign_keys(parser);
 }
 
 static bool read_pattern(Parser *parser, Block *block, guint verb)
 {
+    bool keyword_is_built = false;
     for (const Pattern *p = patterns; p < patterns + G_N_ELEMENTS(patterns); p++) {
         bool applies = p->verb ? verb_is(parser, verb, p->verb) : parser->at == verb;
         /* Once a query is under way, only Hive's FROM ... INSERT ... INSERT names another table. */
         if (!applies || (block->in_query && p->verb != any_query))
             continue;
-        guint length = match(parser, p);
-        if (!length)
+        guint length;
+        if (!match(parser, p, &length)) {
+            keyword_is_built |= length > 0 && parser_token(parser, length)->kind == SQL_VARIABLE;
             continue;
+        }
         parser->at += length;
         block->after_operand = true;
         if (p->role == NAMES_UPDATED)
@@ -135,12 +211,14 @@ static bool read_pattern(Parser *parser, Block *block, guint verb)
         else if (p->role == NAMES_JOINED)
             relation_read(parser, block);
         else if (p->role != NAMES_NO_TABLE)
-            read_name(parser, p->role);
+            read_name(parser, block->scope, p->role);
         block->in_from = false;
         /* What follows is expressions, in which LIKE and USING name no table. */
         block->in_query |= p->role == NAMES_JOINED;
         return true;
     }
+    if (keyword_is_built)
+        note_built(parser);
     return false;
 }
 
@@ -186,18 +264,12 @@ static void skip_lead_in(Parser *parser)
     }
 }
 
-static void note_built_statement(Parser *parser)
-{
-    if (parser_token(parser, 0)->kind == SQL_VARIABLE || parser_is(parser, 0, "EXECUTE"))
-        parser_note(parser, REFS_DYNAMIC, parser_token(parser, 0)->start,
-                    parser_token(parser, parser->items->len)->start);
-}
-
 /* Reads one statement, or the condition in a script that leads to one. */
 static void read_part(Parser *parser)
 {
     skip_lead_in(parser);
-    note_built_statement(parser);
+    if (parser_token(parser, 0)->kind == SQL_VARIABLE || parser_is(parser, 0, "EXECUTE"))
+        note_built(parser);
     if (parser_is(parser, 0, "USE") ||
         (parser_is(parser, 0, "SET") && parser_is(parser, 1, "CATALOG"))) {
         read_use(parser);

@@ -2,31 +2,45 @@
 
 #include <string.h>
 
+#include "common/words.h"
 #include "ctl/rewrite/code_lexer.h"
+
+/* Strings in the code of strings are followed this far. */
+enum { MAX_INTERPOLATION = 4 };
 
 typedef enum {
     TAKES_SQL,
     TAKES_TABLE,
-    TAKES_TABLE_SECOND, /* after the session */
-    TAKES_TABLE_ALONE,  /* with a second argument, one of the two is a database */
-    TAKES_TEMPORARY,
+    TAKES_STORED,        /* a table, even if a temporary view has its name */
+    TAKES_STORED_SECOND, /* after the session, which Scala may leave out */
+    TAKES_TABLE_ALONE,   /* with a second argument, one of the two is a database */
+    TAKES_NEW_TEMPORARY,
+    TAKES_OLD_TEMPORARY,
     TAKES_SCHEMA,
     TAKES_CATALOG,
 } Takes;
 
-static const struct {
+typedef struct {
     Takes takes;
     const char *names;
-} calls[] = {
-    {TAKES_SQL, "sql"},
-    {TAKES_TABLE, "table saveAsTable insertInto writeTo toTable mergeInto tableName read_table "
-                  "to_table createTable refreshTable cacheTable uncacheTable isCached "
-                  "recoverPartitions"},
-    {TAKES_TABLE_SECOND, "forName"},
-    {TAKES_TABLE_ALONE, "tableExists getTable listColumns"},
-    {TAKES_TEMPORARY, "createOrReplaceTempView createTempView registerTempTable"},
-    {TAKES_SCHEMA, "setCurrentDatabase"},
-    {TAKES_CATALOG, "setCurrentCatalog"},
+    const char *keywords; /* by which the argument may be given instead */
+} Call;
+
+static const Call calls[] = {
+    {TAKES_SQL, "sql", "sqlQuery sqlText"},
+    {TAKES_TABLE,
+     "table insertInto mergeInto read_table refreshTable cacheTable uncacheTable isCached "
+     "recoverPartitions",
+     "name table tableName"},
+    {TAKES_STORED, "saveAsTable writeTo toTable tableName to_table createTable",
+     "name table tableName identifier"},
+    {TAKES_STORED_SECOND, "forName", "tableName tableOrViewName"},
+    {TAKES_TABLE_ALONE, "tableExists getTable listColumns", "tableName"},
+    {TAKES_NEW_TEMPORARY, "createOrReplaceTempView createTempView registerTempTable",
+     "name viewName"},
+    {TAKES_OLD_TEMPORARY, "dropTempView dropTempTable", "viewName tableName"},
+    {TAKES_SCHEMA, "setCurrentDatabase", "dbName"},
+    {TAKES_CATALOG, "setCurrentCatalog", "catalogName"},
 };
 
 /* Their table(), read_table() and sql() are not Spark's. */
@@ -47,13 +61,8 @@ static const Piece *piece(const Program *code, guint at)
 static bool is(const Program *code, guint at, const char *words)
 {
     const Piece *p = piece(code, at);
-    for (const char *word = words; *word && p->kind != PIECE_STRING;) {
-        size_t size = strcspn(word, " ");
-        if (size == p->end - p->start && memcmp(code->text + p->start, word, size) == 0)
-            return true;
-        word += size + (word[size] == ' ');
-    }
-    return false;
+    return p->kind != PIECE_STRING &&
+           words_contain(words, code->text + p->start, p->end - p->start, false);
 }
 
 static guint after(const Program *code, guint at)
@@ -143,10 +152,13 @@ static RefsScan *scan_argument(const char *value, Takes takes, RefsSession *sess
 {
     if (takes == TAKES_SQL)
         return refs_scan(value, session);
-    if (takes == TAKES_TEMPORARY) {
-        refs_session_add_temporary(session, value);
+    if (takes == TAKES_NEW_TEMPORARY || takes == TAKES_OLD_TEMPORARY) {
+        (takes == TAKES_NEW_TEMPORARY ? refs_session_add_temporary
+                                      : refs_session_drop_temporary)(session, value);
         return refs_scan("", session);
     }
+    if (takes == TAKES_STORED || takes == TAKES_STORED_SECOND)
+        return refs_scan_stored_name(value, session);
     if (takes != TAKES_SCHEMA && takes != TAKES_CATALOG)
         return refs_scan_name(value, session);
     g_autofree char *use =
@@ -155,18 +167,26 @@ static RefsScan *scan_argument(const char *value, Takes takes, RefsSession *sess
     return refs_scan("", session);
 }
 
-static void repoint_call(const Program *code, guint open, Takes takes, const Repointer *repointer,
-                         Findings *findings)
+/* Where the argument starts: at its keyword, or else at its place. */
+static guint find_argument(const Program *code, guint open, const Call *call)
+{
+    guint close = piece(code, open)->close, second = find(code, open + 1, close, ",") + 1;
+    for (guint named = open + 1; named < close; named = find(code, named, close, ",") + 1)
+        if (is(code, named, call->keywords) && is(code, named + 1, "="))
+            return named + 2;
+    /* Class and Charset have a forName of one argument too. */
+    bool alone = second >= close && open >= 3 && is(code, open - 3, "DeltaTable");
+    return call->takes == TAKES_STORED_SECOND && !alone ? second : open + 1;
+}
+
+static void repoint_call(const Program *code, guint open, const Call *call,
+                         const Repointer *repointer, Findings *findings)
 {
     guint close = piece(code, open)->close;
-    guint at = takes == TAKES_TABLE_SECOND ? find(code, open + 1, close, ",") + 1 : open + 1;
-    for (guint named = at; named < close; named = find(code, named, close, ",") + 1)
-        if (is(code, named, "name tableName sqlQuery tableOrViewName") && is(code, named + 1, "="))
-            at = named + 2;
-    guint end = find(code, at, close, ",");
+    guint at = find_argument(code, open, call), end = find(code, at, close, ",");
     if (at >= end)
         return;
-    if (takes == TAKES_TABLE_ALONE && end + 1 < close) {
+    if (call->takes == TAKES_TABLE_ALONE && find(code, open + 1, close, ",") + 1 < close) {
         findings_note(findings, piece(code, at)->start,
                       g_strdup("the database and the table are given apart"));
         return;
@@ -175,7 +195,7 @@ static void repoint_call(const Program *code, guint open, Takes takes, const Rep
     append_sum(code, at, end, value, 0);
     if (value->text->len == 0)
         return;
-    g_autoptr(RefsScan) scan = scan_argument(value->text->str, takes, repointer->session);
+    g_autoptr(RefsScan) scan = scan_argument(value->text->str, call->takes, repointer->session);
     g_autoptr(Findings) inner = findings_new();
     findings_add_scan(inner, scan, repointer);
     fragment_lift(value, inner, findings);
@@ -190,13 +210,52 @@ static bool is_spark_call(const Program *code, guint at)
     return !(at >= 2 && is(code, at - 1, ".") && is(code, at - 2, other_libraries));
 }
 
-void code_repoint(const char *text, Language language, const Repointer *repointer,
-                  Findings *findings)
+static void repoint_code(const char *text, Language language, const Repointer *repointer,
+                         Findings *findings, int depth);
+
+static void repoint_interpolated(const Program *code, const Piece *string,
+                                 const Repointer *repointer, Findings *findings, int depth)
+{
+    if (depth == MAX_INTERPOLATION || !code->text[string->body_end]) {
+        findings_note(findings, string->start, g_strdup("cannot follow the code in this string"));
+        return;
+    }
+    for (size_t at = string->body;;) {
+        g_autoptr(Fragment) inside = fragment_new(code->text);
+        if (!code_append_interpolated(inside, string, code->language, &at))
+            return;
+        g_autoptr(Findings) inner = findings_new();
+        repoint_code(inside->text->str, code->language, repointer, inner, depth + 1);
+        fragment_lift(inside, inner, findings);
+    }
+}
+
+static bool is_sql_magic(const Program *code, guint at)
+{
+    size_t start = piece(code, at)->start;
+    return start > 0 && code->text[start - 1] == '\n' && is(code, at, "%") &&
+           piece(code, at + 1)->start == start + 1 && is(code, at + 1, "sql");
+}
+
+static void repoint_code(const char *text, Language language, const Repointer *repointer,
+                         Findings *findings, int depth)
 {
     g_autoptr(GArray) pieces = code_pieces(text, language);
     Program code = {text, language, pieces};
-    for (guint at = 0; at < pieces->len; at++)
+    for (guint at = 0; at < pieces->len; at++) {
+        if (piece(&code, at)->interpolated)
+            repoint_interpolated(&code, piece(&code, at), repointer, findings, depth);
+        if (is_sql_magic(&code, at))
+            findings_note(findings, piece(&code, at)->start,
+                          g_strdup("%sql is read only at the start of a cell"));
         for (size_t i = 0; i < G_N_ELEMENTS(calls) && is_spark_call(&code, at); i++)
             if (is(&code, at, calls[i].names))
-                repoint_call(&code, at + 1, calls[i].takes, repointer, findings);
+                repoint_call(&code, at + 1, &calls[i], repointer, findings);
+    }
+}
+
+void code_repoint(const char *text, Language language, const Repointer *repointer,
+                  Findings *findings)
+{
+    repoint_code(text, language, repointer, findings, 0);
 }

@@ -61,6 +61,14 @@ static bool at_doubled_marker(const char *text, Language language)
                                       : starts(text, "{{") || starts(text, "}}");
 }
 
+/* In Python a backslash keeps a quote in the string even if that is raw, but escapes no brace. */
+static bool at_escape(const char *text, const Piece *string, bool scala, bool triple)
+{
+    if (text[0] != '\\' || !text[1])
+        return false;
+    return scala ? !triple && !string->raw : !strchr("{}", text[1]);
+}
+
 /* The string's prefix, if any, runs from `piece->start` to its first quote at `at`. */
 static void read_string(const char *text, size_t at, Language language, Piece *piece)
 {
@@ -75,7 +83,7 @@ static void read_string(const char *text, size_t at, Language language, Piece *p
     while (text[at] && !starts(text + at, quote) && (triple || text[at] != '\n')) {
         if (starts(text + at, "\\\r\n"))
             at += 3;
-        else if ((text[at] == '\\' && text[at + 1] && !(scala && (triple || piece->raw))) ||
+        else if (at_escape(text + at, piece, scala, triple) ||
                  (piece->interpolated && at_doubled_marker(text + at, language)))
             at += 2;
         else
@@ -145,6 +153,22 @@ void code_append_variable(Fragment *fragment, size_t start, size_t end)
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.()[] ", '_');
     g_autofree char *variable = g_strdup_printf("{%s}", name);
     fragment_put(fragment, variable, start);
+}
+
+bool code_append_interpolated(Fragment *fragment, const Piece *string, Language language,
+                              size_t *at)
+{
+    while (string->interpolated && *at < string->body_end) {
+        bool doubled = at_doubled_marker(fragment->outer + *at, language);
+        size_t start = *at,
+               end = doubled ? start : skip_interpolation(fragment->outer, start, language);
+        *at = MAX(end, start + 1 + doubled);
+        if (end > start) {
+            fragment_copy(fragment, start + (language == LANGUAGE_SCALA ? 2 : 1), end);
+            return true;
+        }
+    }
+    return false;
 }
 
 void code_append_string(Fragment *fragment, const Piece *string, Language language)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ctl/rewrite/fragment.h"
+#include "ctl/rewrite/source.h"
 
 typedef enum { PIECE_END, PIECE_WORD, PIECE_STRING, PIECE_SYMBOL } PieceKind;
 
@@ -17,6 +18,11 @@ typedef struct {
 
 /* Of Piece, without comments, the last being PIECE_END. */
 GArray *code_pieces(const char *text, Language language);
+
+/* Appends the next code that a string interpolates from `*at` on, and moves `*at` past it. False
+ * if there is no more. */
+bool code_append_interpolated(Fragment *fragment, const Piece *string, Language language,
+                              size_t *at);
 
 /* Appends a string's value. What it interpolates becomes a variable. */
 void code_append_string(Fragment *fragment, const Piece *string, Language language);

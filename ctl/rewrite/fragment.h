@@ -2,7 +2,7 @@
  * text with the place that each of its bytes came from. */
 #pragma once
 
-#include "ctl/rewrite/source.h"
+#include "ctl/rewrite/findings.h"
 
 typedef struct {
     const char *outer;
@@ -23,8 +23,3 @@ size_t fragment_unescape(Fragment *fragment, size_t at, size_t end);
 
 /* Adds what was found in the fragment to the findings of the outer text. */
 void fragment_lift(const Fragment *fragment, const Findings *inner, Findings *outer);
-
-void findings_note(Findings *findings, size_t at, char *message); /* takes `message` over */
-
-/* Adds the edits and notes of a scan. */
-void findings_add_scan(Findings *findings, RefsScan *scan, const Repointer *repointer);

@@ -36,6 +36,16 @@ static Language language_named(const char *name)
     return LANGUAGE_OTHER;
 }
 
+/* Whether the rest of the cell is still in the notebook's language. IPython's %magics take one
+ * line, unlike its %%magics and those by which Databricks picks a language. */
+static bool keeps_language(const char *magic, size_t signs, Language language)
+{
+    if (text_any(magic, text_same, TEXT_LIST("time", "timeit", "capture", "matplotlib")))
+        return true;
+    return signs == 1 && language == LANGUAGE_PYTHON && language_named(magic) == LANGUAGE_OTHER &&
+           !text_any(magic, text_same, TEXT_LIST("r", "md", "sh", "fs"));
+}
+
 /* A first word such as %sql gives the cell its language. It is blanked out of the text. */
 static Language take_magic(char *text, Language language, Findings *findings)
 {
@@ -43,8 +53,7 @@ static Language take_magic(char *text, Language language, Findings *findings)
     size_t signs = strspn(magic, "%");
     size_t length = strspn(magic + signs, G_CSET_a_2_z G_CSET_A_2_Z);
     g_autofree char *name = g_strndup(magic + signs, length);
-    if (signs == 0 ||
-        text_any(name, text_same, TEXT_LIST("time", "timeit", "capture", "matplotlib")))
+    if (signs == 0 || keeps_language(name, signs, language))
         return language;
     memset(magic, ' ', signs + length);
     if (text_same(name, "r"))
@@ -87,7 +96,8 @@ static size_t repoint_exported_cell(const char *text, size_t at, Language langua
         at = end;
     }
     repoint_cell(plain, language, repointer, findings);
-    repoint_cell(foreign, LANGUAGE_OTHER, repointer, findings);
+    if (foreign->text->str[strspn(foreign->text->str, " \t\r\n")] == '%')
+        repoint_cell(foreign, language, repointer, findings);
     return at;
 }
 

@@ -141,14 +141,59 @@ static void test_statements(void)
         ONLY("DELETE FROM x.a WHERE a IN (SELECT a FROM ", ")"), ONLY("DELETE FROM ", ""),
         ONLY("CREATE TABLE IF NOT EXISTS ", " (a DECIMAL(3, 1)) USING delta"),
         ONLY("CREATE OR REPLACE VIEW x.v (a) WITH SCHEMA BINDING AS SELECT a LIKE b FROM ", ""),
-        ONLY("CREATE TABLE x.a DEEP CLONE ", ""), ONLY("ALTER TABLE x.a RENAME TO ", ""),
-        ONLY("ALTER TABLE ", " RENAME COLUMN a TO b"), ONLY("DROP VIEW IF EXISTS ", ""),
-        ONLY("TRUNCATE TABLE ", ""), ONLY("OPTIMIZE ", " ZORDER BY (a)"),
-        ONLY("DESCRIBE HISTORY ", ""), ONLY("EXPLAIN COST SELECT 1 FROM ", ""),
-        ONLY("REVOKE SELECT ON TABLE ", " FROM staff"), ONLY("COMMENT ON COLUMN ", ".a IS 'x'"),
-        ONLY("COPY INTO ", " FROM '/in' FILEFORMAT = CSV"),
+        ONLY("CREATE TABLE x.a DEEP CLONE ", ""), ONLY("ALTER TABLE ", " RENAME COLUMN a TO b"),
+        ONLY("DROP VIEW IF EXISTS ", ""), ONLY("TRUNCATE TABLE ", ""),
+        ONLY("OPTIMIZE ", " ZORDER BY (a)"), ONLY("DESCRIBE HISTORY ", ""),
+        ONLY("EXPLAIN COST SELECT 1 FROM ", ""), ONLY("REVOKE SELECT ON TABLE ", " FROM staff"),
+        ONLY("COMMENT ON COLUMN ", ".a IS 'x'"), ONLY("COPY INTO ", " FROM '/in' FILEFORMAT = CSV"),
         ONLY("BEGIN IF a > 1 THEN DELETE FROM ", "; END IF; END"),
         {"SHOW TABLES FROM shop; GRANT USAGE ON SCHEMA shop TO a; DESCRIBE SCHEMA shop", NULL, ""});
+}
+
+static void test_names_without_a_keyword_of_their_own(void)
+{
+    CHECK(ONLY("REFRESH ", ""), ONLY("REFRESH MATERIALIZED VIEW ", ""),
+          {"REFRESH FUNCTION f; REFRESH '/in'", NULL, "P"},
+          ONLY("ALTER TABLE x.a ADD CONSTRAINT k FOREIGN KEY (a) REFERENCES ", " (id)"),
+          ONLY("CREATE TABLE x.a (references INT, b INT NOT NULL REFERENCES ", ", references INT)"),
+          ONLY("CREATE TABLE x.a (a INT, FOREIGN KEY (a) REFERENCES ", ")"),
+          ONLY("ALTER TABLE ", " ADD COLUMN references STRING"),
+          ONLY("SELECT count(a) FILTER (WHERE references IS NULL) references FROM ", ""),
+          ONLY("CREATE FUNCTION f() RETURNS TABLE RETURN SELECT * FROM ", ""),
+          ONLY("CREATE FUNCTION f() RETURNS TABLE (a INT) RETURN SELECT * FROM ", ""));
+}
+
+static void test_keywords_built_at_run_time(void)
+{
+    CHECK({"INSERT {mode} arch.a SELECT 1", NULL, "D"}, {"DROP {kind} arch.a", NULL, "D"},
+          {"CREATE {how} VIEW arch.a AS SELECT 1", NULL, "D"},
+          {"SELECT 1 FROM x.a a {join} arch.b ON true", NULL, "D"},
+          {"CREATE SCHEMA {db}; SET a = {b}; GRANT {what} ON SCHEMA a TO {who}", NULL, ""});
+}
+
+static void test_history_outside_queries(void)
+{
+    CHECK(
+        {"RESTORE TABLE t TO VERSION AS OF 3", "RESTORE TABLE uc.retail.t TO VERSION AS OF 3", "T"},
+        {"RESTORE t TIMESTAMP AS OF '2024'", "RESTORE uc.retail.t TIMESTAMP AS OF '2024'", "T"},
+        {"CREATE TABLE x.a CLONE t VERSION AS OF 3 LOCATION '/a'",
+         "CREATE TABLE x.a CLONE uc.retail.t VERSION AS OF 3 LOCATION '/a'", "T"});
+}
+
+static void test_both_sides_of_a_rename_move_or_neither(void)
+{
+    CHECK({"ALTER TABLE arch.a RENAME TO t", "ALTER TABLE uc.arch.a RENAME TO uc.arch.t", ""},
+          {"ALTER TABLE x.a RENAME TO t", NULL, ""},
+          {"ALTER TABLE x.a RENAME TO shop.t", NULL, "A"},
+          {"ALTER VIEW t RENAME TO x.a", NULL, "A"}, {"ALTER TABLE t RENAME TO {new}", NULL, "DA"},
+          {"ALTER TABLE {old} RENAME TO t", NULL, "DD"});
+}
+
+static void test_temporary_views_hide_tables_only_while_they_can_be_meant(void)
+{
+    CHECK(ONLY("CREATE TEMP VIEW t AS SELECT 1; CREATE OR REPLACE TABLE ", " AS TABLE t"),
+          ONLY("CREATE TEMP VIEW t AS SELECT 1; INSERT INTO t TABLE t; DROP VIEW T; TABLE ", ""),
+          ONLY("CREATE TEMP VIEW t AS SELECT 1; ALTER VIEW t RENAME TO u; FROM u, ", " SELECT 1"));
 }
 
 static void test_session(void)
@@ -157,6 +202,7 @@ static void test_session(void)
           {"USE CATALOG main; TABLE shop.t; USE hive_metastore.arch; TABLE t",
            "USE CATALOG main; TABLE shop.t; USE hive_metastore.arch; TABLE uc.arch.t", ""},
           {"USE ${db}; TABLE t", NULL, "DD"},
+          ONLY("CREATE TEMPORARY LIVE VIEW v AS TABLE ", "; TABLE v"),
           ONLY("CREATE OR REPLACE TEMP VIEW v AS TABLE ", "; TABLE v"));
 }
 
@@ -197,6 +243,12 @@ int main(int argc, char **argv)
     g_test_add_func("/refs/qualified-columns", test_qualified_columns);
     g_test_add_func("/refs/notes", test_notes);
     g_test_add_func("/refs/statements", test_statements);
+    g_test_add_func("/refs/names-without-keyword", test_names_without_a_keyword_of_their_own);
+    g_test_add_func("/refs/built-keywords", test_keywords_built_at_run_time);
+    g_test_add_func("/refs/history", test_history_outside_queries);
+    g_test_add_func("/refs/rename", test_both_sides_of_a_rename_move_or_neither);
+    g_test_add_func("/refs/temporary",
+                    test_temporary_views_hide_tables_only_while_they_can_be_meant);
     g_test_add_func("/refs/session", test_session);
     g_test_add_func("/refs/nesting-limit", test_nesting_limit);
     g_test_add_func("/refs/wide-statement", test_wide_statement);

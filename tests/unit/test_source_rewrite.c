@@ -60,6 +60,40 @@ static void test_session_carries_across_calls(void)
           "");
 }
 
+static void test_keyword_arguments(void)
+{
+    check(LANGUAGE_PYTHON,
+          "spark.sql('TABLE ^arch.a WHERE n = {name}', name='arch.b')\n"
+          "spark.sql(name='arch.b', sqlQuery='TABLE ^arch.a')\n"
+          "spark.catalog.tableExists(tableName='^arch.a')",
+          "");
+    check(LANGUAGE_PYTHON, "spark.catalog.tableExists(dbName='x', tableName='arch.a')",
+          "the database and the table are given apart");
+}
+
+static void test_code_in_strings(void)
+{
+    check(LANGUAGE_PYTHON,
+          "print(f\"{{spark.table('arch.a')}} {spark.table('^arch.a').count():>9}\")\n"
+          "spark.sql(f\"SELECT {spark.table('^arch.a').count()} FROM ^arch.b\")\n"
+          "p = rf\"\\{{\" + f'\\{{'\nspark.table('^arch.a')",
+          "");
+    check(LANGUAGE_PYTHON, "f\"{a.split('{')}\"\nspark.table('arch.a')",
+          "cannot follow the code in this string");
+    check(LANGUAGE_SCALA, "println(s\"$${a} ${spark.table(\"^arch.a\").count}\")", "");
+}
+
+static void test_line_magics(void)
+{
+    check(LANGUAGE_IPYNB,
+          "{\"cells\": [{\"cell_type\": \"code\", \"source\": [\"%load_ext autoreload\\n\",\n"
+          "  \"spark.table('^arch.a')\\n\", \"%sql TABLE arch.a\"]},\n"
+          " {\"cell_type\": \"code\", \"source\": \"%%writefile a.py\\nspark.table('arch.a')\"},\n"
+          " {\"cell_type\": \"code\", \"source\": \"%md\\nspark.table('arch.a')\"}]}",
+          "%sql is read only at the start of a cell");
+    check(LANGUAGE_PYTHON, "# MAGIC %pip install a\n# MAGIC spark.table('^arch.a')\n", "");
+}
+
 static void test_scala(void)
 {
     check(LANGUAGE_SCALA,
@@ -69,6 +103,7 @@ static void test_scala(void)
           "arch.$t\"\"\".stripMargin)\n"
           "df.writeTo(\"^arch.b\").append()",
           "built at run time: arch.$t");
+    check(LANGUAGE_SCALA, "DeltaTable.forName(\"^arch.a\"); Class.forName(\"arch.a\")", "");
 }
 
 static void test_exported_notebook(void)
@@ -115,6 +150,9 @@ int main(int argc, char **argv)
     g_test_add_func("/source/python-literals", test_python_literals);
     g_test_add_func("/source/python-run-time", test_python_names_built_at_run_time);
     g_test_add_func("/source/session", test_session_carries_across_calls);
+    g_test_add_func("/source/keyword-arguments", test_keyword_arguments);
+    g_test_add_func("/source/code-in-strings", test_code_in_strings);
+    g_test_add_func("/source/line-magics", test_line_magics);
     g_test_add_func("/source/scala", test_scala);
     g_test_add_func("/source/exported-notebook", test_exported_notebook);
     g_test_add_func("/source/jupyter-notebook", test_jupyter_notebook);
