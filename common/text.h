@@ -1,4 +1,4 @@
-/* Small helpers for strings. Each takes NULL, and returned strings are the caller's. */
+/* Small helpers for strings. `text` may be NULL, except in text_glob. Results are the caller's. */
 #pragma once
 
 #include <glib.h>

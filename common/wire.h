@@ -13,6 +13,7 @@ enum {
     WIRE_PART = 700 * 1000, /* bytes of a file that fit in a line, as base64 */
     WIRE_MAX_UPLOAD = 256 * 1000 * 1000,
     WIRE_MAX_SELECT = 32 * 1000 * 1000, /* a list of selectors, as JSON */
+    WIRE_MAX_MAPPING = 128 * 1000 * 1000,
 };
 
 bool wire_address(const char *path, struct sockaddr_un *address, GError **error);

@@ -1,10 +1,11 @@
 /* Checking and changing the mapping. */
 #include <sys/stat.h>
 
+#include "common/wire.h"
 #include "ctl/command.h"
 #include "ctl/output.h"
 
-enum { MAX_BYTES = 128000000, MOVES_SHOWN = 20 };
+enum { MOVES_SHOWN = 20 };
 
 /* Prints up to `limit` of a result's `list`, and says how many of `count` that leaves. */
 static void print_findings(const cJSON *result, const char *list, const char *count,
@@ -43,7 +44,7 @@ static void print_review(const cJSON *result, const char *moving)
 static bool attach_file(Invocation *call, const char *path, GError **error)
 {
     struct stat info;
-    if (stat(path, &info) == 0 && info.st_size > MAX_BYTES)
+    if (stat(path, &info) == 0 && info.st_size > WIRE_MAX_MAPPING)
         return error_set(error, CODE_BAD_INPUT, "%s is larger than a mapping may be, 128 MB", path);
     g_autofree char *data = NULL;
     size_t size;

@@ -36,7 +36,7 @@ typedef struct {
     bool json, wait, yes;
 } Invocation;
 
-/* Define one as `const Command cmd_x = ...` in ctl/cmd_x.c, and list it in docs/commands.md. */
+/* Define one as `const Command cmd_x = ...` in ctl/cmd_x.c, and run `make docs`. */
 struct Command {
     const char *name;  /* one word, or two: "mapping set" */
     const char *usage; /* its words: "SEL", "ELEMENT TARGET"; may be NULL */

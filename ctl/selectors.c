@@ -5,28 +5,19 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/padding.h"
 #include "common/selector.h"
 #include "common/text.h"
 #include "common/wire.h"
 
 /* What a spreadsheet or a copied list puts around its one column. */
-static bool is_wrapping(const char *c)
-{
-    gunichar u = g_utf8_get_char(c);
-    return strchr(",;\"'", *c) || g_unichar_isspace(u) || g_unichar_type(u) == G_UNICODE_FORMAT;
-}
+static const char wrapping[] = ",;\"'";
 
 static bool add_line(cJSON *select, const char *start, size_t length, GError **error)
 {
-    const char *end = start + length;
     if (!g_utf8_validate_len(start, length, NULL))
         return error_set(error, CODE_BAD_INPUT, "this is not UTF-8 text; save the file as UTF-8");
-    while (start < end && is_wrapping(start))
-        start = g_utf8_next_char(start);
-    while (start < end && is_wrapping(g_utf8_prev_char(end)))
-        end = g_utf8_prev_char(end);
-
-    g_autofree char *line = g_strndup(start, end - start);
+    g_autofree char *line = padding_trim(start, start + length, wrapping);
     if (!*line || *line == '#' || text_starts(line, "sep="))
         return true;
     if (strpbrk(line, ",;\t"))

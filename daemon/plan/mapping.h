@@ -1,12 +1,13 @@
 /* The mapping: where each database and table goes. */
 #pragma once
 
+#include "common/wire.h"
 #include "daemon/base/object.h"
 
 #define MAPPING_ROOT "<Root>"
 #define MAPPING_SKIP "<Skip>"
 
-enum { MAPPING_MAX_LINES = 1000000, MAPPING_MAX_BYTES = 128000000 };
+enum { MAPPING_MAX_LINES = 1000000, MAPPING_MAX_BYTES = WIRE_MAX_MAPPING };
 
 typedef struct Mapping Mapping;
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/padding.h"
 #include "common/text.h"
 #include "daemon/plan/mapping.h"
 
@@ -25,11 +26,6 @@ char *mapping_lower(const char *name)
     return g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
 }
 
-static bool is_padding(gunichar c)
-{
-    return g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT;
-}
-
 static const char *skip_padding(const char *text)
 {
     while (*text && is_padding(g_utf8_get_char(text)))
@@ -37,17 +33,9 @@ static const char *skip_padding(const char *text)
     return text;
 }
 
-static char *trim_range(const char *start, const char *end)
-{
-    start = MIN(skip_padding(start), end);
-    while (end > start && is_padding(g_utf8_get_char(g_utf8_prev_char(end))))
-        end = g_utf8_prev_char(end);
-    return g_strndup(start, end - start);
-}
-
 char *mapping_cell_trim(const char *cell)
 {
-    return trim_range(cell, cell + strlen(cell));
+    return padding_trim(cell, cell + strlen(cell), "");
 }
 
 /* Spreadsheets mark a cell as text with '007 or ="007". */
@@ -56,7 +44,7 @@ static char *cell_text(const char *cell)
     g_autofree char *text = mapping_cell_trim(cell);
     size_t length = strlen(text);
     if (length >= 3 && g_str_has_prefix(text, "=\"") && text[length - 1] == '"')
-        return trim_range(text + 2, text + length - 1);
+        return padding_trim(text + 2, text + length - 1, "");
     return *text == '\'' ? mapping_cell_trim(text + 1) : g_steal_pointer(&text);
 }
 
@@ -111,7 +99,7 @@ static const char *split(const char *text, MappingName *name)
             return "has too many parts";
         at = skip_padding(at);
         bool quoted = *at == '`';
-        char *part = quoted ? read_quoted(&at) : trim_range(at, strchrnul(at, '.'));
+        char *part = quoted ? read_quoted(&at) : padding_trim(at, strchrnul(at, '.'), "");
         if (!part)
             return "has a backtick that is not closed";
         name->parts[name->count++] = part;

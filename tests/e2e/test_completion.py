@@ -68,3 +68,10 @@ def test_commands_options_names_and_files_complete(warehouse, hoist, shell):
         os.close(keyboard)
         os.close(terminal)
     assert lines.read_text().splitlines() == list(TYPED.values())
+
+
+@pytest.mark.parametrize("option", ["--state", "--workstream"])
+def test_the_values_offered_are_those_that_the_daemon_takes(hoist, option):
+    refusal = hoist.start().json("status", option, "nonsense", code=2)["error"]["message"]
+    offered = hoist.ctl("--complete", "status", option, "").out.split()
+    assert sorted(offered) == sorted(refusal.partition("choose from ")[2].split(", "))
