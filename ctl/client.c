@@ -1,16 +1,14 @@
 #include "ctl/client.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/error.h"
 #include "common/text.h"
 #include "common/wire.h"
+#include "ctl/draft.h"
 
 enum { START_PATIENCE = 2000, START_LOOK = 20 }; /* milliseconds */
 
@@ -215,28 +213,42 @@ cJSON *client_call(Client *client, const char *command, const cJSON *args, GErro
     return request ? exchange(client, request, error) : NULL;
 }
 
-static void add_page(cJSON *whole, cJSON *page)
+bool client_call_each(Client *client, const char *command, const cJSON *args, PageTaker take,
+                      void *data, GError **error)
+{
+    g_autoptr(cJSON) request = request_new(client, command, args, error);
+    for (bool more = request != NULL; more;) {
+        g_autoptr(cJSON) page = exchange(client, request, error);
+        if (!page)
+            return false;
+        const cJSON *next = json_get(page, "next");
+        more = next && !cJSON_IsNull(next);
+        json_set(json_get(request, "args"), "after", json_copy(next));
+        take(page, data);
+    }
+    return request != NULL;
+}
+
+static void add_page(cJSON *page, void *whole)
 {
     cJSON *member;
-    cJSON_ArrayForEach (member, page)
-        while (cJSON_IsArray(member) && member->child)
-            cJSON_AddItemToArray(json_array_at(whole, member->string),
-                                 cJSON_DetachItemViaPointer(member, member->child));
-    json_set(whole, "next", cJSON_DetachItemFromObjectCaseSensitive(page, "next"));
+    cJSON_ArrayForEach (member, page) {
+        if (!cJSON_IsArray(member)) {
+            if (!json_get(whole, member->string))
+                json_set(whole, member->string, json_copy(member));
+            continue;
+        }
+        cJSON *joined = json_array_at(whole, member->string);
+        while (member->child)
+            cJSON_AddItemToArray(joined, cJSON_DetachItemViaPointer(member, member->child));
+    }
 }
 
 cJSON *client_call_all(Client *client, const char *command, const cJSON *args, GError **error)
 {
-    g_autoptr(cJSON) request = request_new(client, command, args, error);
-    g_autoptr(cJSON) whole = request ? exchange(client, request, error) : NULL;
-    const cJSON *next;
-    while ((next = json_get(whole, "next")) && !cJSON_IsNull(next)) {
-        json_set(json_get(request, "args"), "after", json_copy(next));
-        g_autoptr(cJSON) page = exchange(client, request, error);
-        if (!page)
-            return NULL;
-        add_page(whole, page);
-    }
+    g_autoptr(cJSON) whole = cJSON_CreateObject();
+    if (!client_call_each(client, command, args, add_page, whole, error))
+        return NULL;
     json_unset(whole, "next");
     return g_steal_pointer(&whole);
 }
@@ -259,9 +271,11 @@ char *client_upload(Client *client, const void *data, size_t size, GError **erro
     return g_strdup(json_text(args, "upload"));
 }
 
-bool client_download(Client *client, const cJSON *result, int fd, GError **error)
+char *client_download(Client *client, const cJSON *result, GError **error)
 {
-    return download(client, result, append_to_fd, &fd, error);
+    GString *text = g_string_new(NULL);
+    bool fetched = download(client, result, append_to_text, text, error);
+    return g_string_free(text, !fetched);
 }
 
 static bool cannot_write(const char *path, GError **error)
@@ -269,33 +283,11 @@ static bool cannot_write(const char *path, GError **error)
     return error_set(error, CODE_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-/* A device or a pipe, which a rename would replace. */
-static bool save_in_place(Client *client, const cJSON *result, const char *path, GError **error)
+bool client_save(Client *client, const cJSON *result, const char *path, GError **error)
 {
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
-    if (fd < 0)
+    g_auto(Draft) draft = {.fd = -1};
+    if (!draft_open(&draft, path, true))
         return cannot_write(path, error);
-    bool saved = client_download(client, result, fd, error);
-    close(fd);
-    return saved;
-}
-
-bool client_save(Client *client, const cJSON *result, const char *path, int mode, GError **error)
-{
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return save_in_place(client, result, path, error);
-
-    g_autofree char *linked = realpath(path, NULL);
-    const char *final = linked ? linked : path;
-    g_autofree char *draft = g_strconcat(final, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, mode);
-    if (fd < 0)
-        return cannot_write(path, error);
-    bool saved = client_download(client, result, fd, error) &&
-                 ((fsync(fd) == 0 && rename(draft, final) == 0) || cannot_write(path, error));
-    close(fd);
-    if (!saved)
-        unlink(draft);
-    return saved;
+    return download(client, result, append_to_fd, &draft.fd, error) &&
+           (draft_commit(&draft) || cannot_write(path, error));
 }

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "ctl/command.h"
 #include "ctl/output.h"
 
@@ -8,7 +6,7 @@ static ExitCode run(Invocation *call)
     const char *path = call->words[0];
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) result = client_call(call->client, "backup", NULL, &error);
-    if (!result || !client_save(call->client, result, path, S_IRUSR | S_IWUSR, &error))
+    if (!result || !client_save(call->client, result, path, &error))
         return command_fail(call, error);
     json_unset(result, "download");
     json_set_text(result, "file", path);

@@ -1,12 +1,7 @@
 /* Looking at the mapping, and writing it out. */
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "common/csv.h"
 #include "ctl/command.h"
+#include "ctl/draft.h"
 #include "ctl/output.h"
 
 static void print_targets(const cJSON *result)
@@ -99,43 +94,25 @@ static char *fetch_ucx(Invocation *call, GError **error)
 static char *fetch_own(Invocation *call, GError **error)
 {
     g_autoptr(cJSON) result = client_call(call->client, "mapping_export", NULL, error);
-    if (!result)
-        return NULL;
-    int fd = memfd_create("mapping", MFD_CLOEXEC);
-    if (fd < 0) {
-        error_set(error, CODE_SYSTEM, "cannot make a buffer: %s", g_strerror(errno));
-        return NULL;
-    }
-    g_autoptr(GMappedFile) file = client_download(call->client, result, fd, error)
-                                      ? g_mapped_file_new_from_fd(fd, false, error)
-                                      : NULL;
-    close(fd);
-    return file ? g_strndup(g_mapped_file_get_contents(file), g_mapped_file_get_length(file))
-                : NULL;
-}
-
-static bool print_text(const Invocation *call, char *text, GError **error)
-{
-    if (call->json) {
-        g_autoptr(cJSON) result = cJSON_CreateObject();
-        json_set_text(result, "csv", text);
-        print_json(result);
-    } else if (isatty(STDOUT_FILENO)) {
-        for (char *rest = g_strchomp(text); rest;)
-            say("%s", strsep(&rest, "\n"));
-    } else if (fputs(text, stdout) == EOF || fflush(stdout) == EOF) {
-        return error_set(error, CODE_SYSTEM, "cannot write the mapping: %s", g_strerror(errno));
-    }
-    return true;
+    return result ? client_download(call->client, result, error) : NULL;
 }
 
 static ExitCode run_export(Invocation *call)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = (json_flag(call->args, "ucx") ? fetch_ucx : fetch_own)(call, &error);
-    bool written = text && (call->count ? g_file_set_contents(call->words[0], text, -1, &error)
-                                        : print_text(call, text, &error));
-    return written ? EXIT_OK : command_fail(call, error);
+    if (!text)
+        return command_fail(call, error);
+    if (call->count)
+        return draft_save_text(call->words[0], text, &error) ? EXIT_OK : command_fail(call, error);
+    if (call->json) {
+        g_autoptr(cJSON) result = cJSON_CreateObject();
+        json_set_text(result, "csv", text);
+        print_json(result);
+    } else {
+        print_exact(text);
+    }
+    return EXIT_OK;
 }
 
 const Command cmd_mapping_export = {

@@ -53,8 +53,10 @@ static void print_details(const cJSON *object)
         say_nothing();
         say("-- %s", name);
     }
-    cJSON_ArrayForEach (statement, json_get(object, "sql"))
-        say("%s;", statement->valuestring);
+    cJSON_ArrayForEach (statement, json_get(object, "sql")) {
+        print_exact(statement->valuestring);
+        say(";");
+    }
     if (cJSON_GetArraySize(grants) == 0)
         return;
     say_nothing();
@@ -99,6 +101,13 @@ static void print_totals(const cJSON *totals)
         timed ? ", in about " : "", timed ? time : "", (int)json_int(totals, "problems", 0));
 }
 
+static void print_unlisted(const cJSON *report)
+{
+    const cJSON *row;
+    cJSON_ArrayForEach (row, json_get(json_get(report, "result"), "unlisted"))
+        print_problem(json_text(row, "database"), row);
+}
+
 static void print(const cJSON *report)
 {
     const cJSON *objects = json_get(report, "objects"), *row;
@@ -111,12 +120,22 @@ static void print(const cJSON *report)
     cJSON_ArrayForEach (row, objects)
         print_details(row);
     say_nothing();
-    cJSON_ArrayForEach (row, json_get(json_get(report, "result"), "unlisted"))
-        print_problem(json_text(row, "database"), row);
+    print_unlisted(report);
     cJSON_ArrayForEach (row, objects)
         print_findings(row);
     print_notes(objects);
     print_totals(json_get(report, "plan"));
+}
+
+static void print_as_csv(const cJSON *report)
+{
+    print_csv(COLUMNS({"", "database"}, {"", "name"}, {"", "kind"}, {"", "format"},
+                      {"", "size_bytes", CELL_NUMBER}, {"", "workstream"}, {"", "strategy"},
+                      {"", "target"}, {"", "action"}, {"", "problems"}, {"", "warnings"}),
+              json_get(report, "objects"));
+    say_all_aside(true);
+    print_unlisted(report);
+    say_all_aside(false);
 }
 
 static ExitCode run(Invocation *call)
@@ -124,17 +143,13 @@ static ExitCode run(Invocation *call)
     bool csv = json_flag(call->args, "csv");
     if (csv && call->json)
         return command_refuse(call, CODE_USAGE, "give only one of --csv and --json");
-    Queueing how = {.informs = true, .print = csv ? NULL : print, .objects = "plan_objects"};
+    Queueing how = {
+        .informs = true, .print = csv ? print_as_csv : print, .objects = "plan_objects"};
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) report = queue_follow(call, &how, true, &error);
     if (!report)
         return command_fail(call, error);
     add_totals(call, report);
-    if (csv)
-        print_csv(COLUMNS({"", "database"}, {"", "name"}, {"", "kind"}, {"", "format"},
-                          {"", "size_bytes", CELL_NUMBER}, {"", "workstream"}, {"", "strategy"},
-                          {"", "target"}, {"", "action"}, {"", "problems"}, {"", "warnings"}),
-                  json_get(report, "objects"));
     return queue_conclude(call, &how, report);
 }
 

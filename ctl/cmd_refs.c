@@ -47,5 +47,6 @@ const Command cmd_refs = {
         "Each use is shown with where it was seen, and each source that cannot tell is named.",
     .group = GROUP_CUTOVER,
     .selects = SELECTS_ALWAYS,
+    .queues = true,
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "ctl/command.h"
+#include "ctl/draft.h"
 #include "ctl/report.h"
 
 /* NULL if more than one is asked for. */
@@ -20,33 +21,32 @@ static const ReportFormat *choose_format(const Invocation *call)
     return call->json ? &report_json : html ? &report_html : &report_csv;
 }
 
-static bool fetch(Invocation *call, const ReportFormat *format, GString *out, GError **error)
+typedef struct {
+    const ReportFormat *format;
+    GString *text;
+    cJSON *states;
+} Report;
+
+static void add_page(cJSON *page, void *data)
 {
-    g_autoptr(cJSON) states = cJSON_CreateObject();
-    for (;;) {
-        g_autoptr(cJSON) page = client_call(call->client, "report", call->args, error);
-        if (!page)
-            return false;
-        const cJSON *row;
-        cJSON_ArrayForEach (row, json_get(page, "objects")) {
-            const char *state = json_text(row, "state");
-            json_set_int(states, state, json_int(states, state, 0) + 1);
-            format->add(out, row);
-        }
-        if (!json_text(page, "next")) {
-            json_unset(page, "objects");
-            json_set(page, "states", g_steal_pointer(&states));
-            format->wrap(out, page);
-            return true;
-        }
-        json_set_text(call->args, "after", json_text(page, "next"));
+    const Report *report = data;
+    const cJSON *row;
+    cJSON_ArrayForEach (row, json_get(page, "objects")) {
+        const char *state = json_text(row, "state");
+        json_set_int(report->states, state, json_int(report->states, state, 0) + 1);
+        report->format->add(report->text, row);
     }
+    if (json_text(page, "next"))
+        return;
+    json_unset(page, "objects");
+    json_set(page, "states", json_copy(report->states));
+    report->format->wrap(report->text, page);
 }
 
 static bool save(const char *path, const GString *text, GError **error)
 {
     if (path)
-        return g_file_set_contents(path, text->str, (gssize)text->len, error);
+        return draft_save_text(path, text->str, error);
     return (fputs(text->str, stdout) != EOF && fflush(stdout) != EOF) ||
            error_set(error, CODE_SYSTEM, "cannot write the report: %s", g_strerror(errno));
 }
@@ -58,7 +58,13 @@ static ExitCode run(Invocation *call)
         return command_refuse(call, CODE_USAGE, "give only one of --csv, --json and --html");
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!fetch(call, format, text, &error) || !save(json_text(call->args, "output"), text, &error))
+    g_autoptr(cJSON) states = cJSON_CreateObject();
+    /* The daemon takes only UTF-8, which a file's name need not be. */
+    g_autofree char *path = g_strdup(json_text(call->args, "output"));
+    json_unset(call->args, "output");
+    Report report = {format, text, states};
+    if (!client_call_each(call->client, "report", call->args, add_page, &report, &error) ||
+        !save(path, text, &error))
         return command_fail(call, error);
     return EXIT_OK;
 }

@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <unistd.h>
 
 #include "ctl/command.h"
 #include "ctl/output.h"
@@ -48,18 +47,6 @@ static void add_notes(cJSON *notes, const SourceFile *file, const Findings *find
     }
 }
 
-/* Exact for `patch`; with control characters escaped for a terminal. */
-static void print_diff(char *diff)
-{
-    if (!isatty(STDOUT_FILENO)) {
-        fputs(diff, stdout);
-        return;
-    }
-    g_auto(GStrv) lines = g_strsplit(g_strdelimit(diff, "\t\r", ' '), "\n", -1);
-    for (char **line = lines; line[0] && line[1]; line++)
-        say("%s", *line);
-}
-
 static bool rewrite_file(const Invocation *call, const char *path, Targets *targets, cJSON *result,
                          GError **error)
 {
@@ -82,7 +69,7 @@ static bool rewrite_file(const Invocation *call, const char *path, Targets *targ
     else if (write)
         say("Rewrote %s", path);
     else
-        print_diff(diff);
+        print_exact(diff);
     return true;
 }
 

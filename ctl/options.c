@@ -10,9 +10,12 @@ typedef struct {
 static bool keep(const Option *option, const Parsed *parsed, cJSON *values, GError **error)
 {
     g_autofree char *key = g_strdelimit(g_strdup(option->name), "-", '_');
+    bool is_path = text_any(option->value, text_equal, TEXT_LIST("PATH", "FILE"));
     if (parsed->given)
         json_set_flag(values, key, true);
     for (char **value = parsed->values; value && *value; value++) {
+        if (!is_path && !g_utf8_validate(*value, -1, NULL))
+            return error_set(error, CODE_USAGE, "--%s must be UTF-8 text", option->name);
         if (option->repeats)
             json_append_text(json_array_at(values, key), *value);
         else if (json_get(values, key))

@@ -4,10 +4,18 @@
 #include <libsmartcols.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/csv.h"
 #include "common/text.h"
 #include "common/units.h"
+
+static bool all_aside;
+
+void say_all_aside(bool aside)
+{
+    all_aside = aside;
+}
 
 G_GNUC_PRINTF(2, 0) static void say_to(FILE *stream, const char *format, va_list args)
 {
@@ -25,7 +33,7 @@ void say(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    say_to(stdout, format, args);
+    say_to(all_aside ? stderr : stdout, format, args);
     va_end(args);
 }
 
@@ -39,21 +47,43 @@ void say_aside(const char *format, ...)
 
 void say_nothing(void)
 {
-    putchar('\n');
+    fputc('\n', all_aside ? stderr : stdout);
+}
+
+void print_exact(const char *text)
+{
+    if (!isatty(STDOUT_FILENO)) {
+        fputs(text, stdout);
+        return;
+    }
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *safe = text_printable(g_strdelimit(*line, "\t\r", ' '));
+        printf("%s%s", safe, line[1] ? "\n" : "");
+    }
+}
+
+/* cJSON escapes only the ASCII controls, and a terminal obeys more than those. It also passes on
+ * bytes that are not UTF-8, as a file's name may have. */
+char *json_format(const cJSON *value)
+{
+    g_autofree char *printed = json_print(value);
+    g_autofree char *text = g_utf8_make_valid(printed, -1);
+    GString *out = g_string_new(NULL);
+    for (const char *c = text; *c; c = g_utf8_next_char(c)) {
+        gunichar u = g_utf8_get_char(c);
+        if (g_unichar_iscntrl(u) || (u <= 0xffff && g_unichar_type(u) == G_UNICODE_FORMAT))
+            g_string_append_printf(out, "\\u%04x", u);
+        else
+            g_string_append_unichar(out, u);
+    }
+    return g_string_free(out, false);
 }
 
 void print_json(const cJSON *value)
 {
-    /* cJSON escapes only the ASCII controls, and a terminal obeys more than those. */
-    g_autofree char *text = json_print(value);
-    for (const char *c = text; *c; c = g_utf8_next_char(c)) {
-        gunichar u = g_utf8_get_char(c);
-        if (g_unichar_iscntrl(u) || (u <= 0xffff && g_unichar_type(u) == G_UNICODE_FORMAT))
-            printf("\\u%04x", u);
-        else
-            fwrite_unlocked(c, 1, g_utf8_next_char(c) - c, stdout);
-    }
-    putchar('\n');
+    g_autofree char *text = json_format(value);
+    puts(text);
 }
 
 void print_problem(const char *subject, const cJSON *problem)
@@ -135,6 +165,7 @@ void print_table(const Column *columns, const cJSON *rows)
 {
     struct libscols_table *table = scols_new_table();
     scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER); /* never cut a name short */
+    scols_table_set_stream(table, all_aside ? stderr : stdout);
     scols_table_enable_noencoding(table, true);
     scols_table_set_column_separator(table, "  ");
 

@@ -9,6 +9,14 @@ void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void say_aside(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void say_nothing(void); /* an empty line */
 
+/* While it is on, lines and tables go to standard error, and leave standard output to data. */
+void say_all_aside(bool aside);
+
+/* Byte for byte into a file or a pipe; only a terminal gets control characters escaped. */
+void print_exact(const char *text);
+
+/* On one line, and always UTF-8. */
+char *json_format(const cJSON *value);
 void print_json(const cJSON *value);
 
 /* "subject: CODE: message", and under it the hint, from {code, message, hint}. */

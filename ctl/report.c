@@ -2,6 +2,7 @@
 
 #include "common/csv.h"
 #include "common/text.h"
+#include "ctl/output.h"
 
 static const char *const columns[] = {
     "source",         "target",      "kind",        "format",         "size_bytes",
@@ -45,13 +46,13 @@ const ReportFormat report_csv = {add_csv, wrap_csv};
 
 static void add_json(GString *out, const cJSON *row)
 {
-    g_autofree char *text = json_print(row);
+    g_autofree char *text = json_format(row);
     text_join(out, ",\n", text);
 }
 
 static void wrap_json(GString *out, const cJSON *about)
 {
-    g_autofree char *head = json_print(about);
+    g_autofree char *head = json_format(about);
     head[strlen(head) - 1] = ',';
     g_autofree char *start = g_strconcat(head, "\"objects\":[\n", NULL);
     g_string_prepend(out, start);

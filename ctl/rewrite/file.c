@@ -1,11 +1,11 @@
 #include "ctl/rewrite/file.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/error.h"
+#include "ctl/draft.h"
 
 enum { LARGEST_MB = 50, MB = 1000 * 1000 };
 
@@ -57,24 +57,15 @@ void source_file_free(SourceFile *file)
 
 bool source_file_replace(const SourceFile *file, const char *text, GError **error)
 {
-    g_autofree char *real = realpath(file->path, NULL);
     g_autofree char *now = NULL;
-    struct stat status;
-    if (!real || stat(real, &status) != 0 || access(real, W_OK) != 0)
+    if (access(file->path, W_OK) != 0)
         return error_set(error, CODE_SYSTEM, "%s: %s", file->path, g_strerror(errno));
-    if (!g_file_get_contents(real, &now, NULL, error))
+    if (!g_file_get_contents(file->path, &now, NULL, error))
         return false;
     /* One file may have been named twice. */
     if (g_str_equal(now, text))
         return true;
     if (!g_str_equal(now, file->text))
         return error_set(error, CODE_SYSTEM, "%s changed while it was being rewritten", file->path);
-    int mode = (int)(status.st_mode & ALLPERMS);
-    if (!g_file_set_contents_full(real, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, error))
-        return false;
-    /* Only root can give a file away, and anyone else's new file is their own anyway. */
-    if ((chown(real, status.st_uid, status.st_gid) != 0 && errno != EPERM) ||
-        chmod(real, mode) != 0)
-        return error_set(error, CODE_SYSTEM, "%s: %s", file->path, g_strerror(errno));
-    return true;
+    return draft_save_text(file->path, text, error);
 }

@@ -55,7 +55,7 @@ def test_what_nothing_can_tell_is_unknown(warehouse, hoist):
     uses, unknown = findings(hoist)
     assert not uses
     assert unknown == {"view text", "job parameters", "lineage", "Delta history", "query history"}
-    assert "no use was found" in hoist.ctl("refs", "sales").out
+    assert "no use was found" in hoist.ctl("refs", "sales", "--wait").out
 
 
 def test_a_table_that_is_being_copied_is_answered_in_part(warehouse, hoist):

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 
-HOSTILE = '=HYPERLINK("x") <script>alert(1)</script> \x1b[2J'
+HOSTILE = '=HYPERLINK("x") <script>alert(1)</script> \x1b[2J \x9b2J \u202e'
 
 
 def test_each_format_holds_the_proof_and_keeps_text_as_text(warehouse, hoist):
@@ -22,7 +22,8 @@ def test_each_format_holds_the_proof_and_keeps_text_as_text(warehouse, hoist):
     assert orders["source_rows"] == orders["target_rows"] == 7
     for key in ("checksum", "source_version", "target_version", "requested_by", "verified_at"):
         assert orders[key] is not None, key
-    assert "<script>" in bad["error"]
+    assert "<script>" in bad["error"] and "\x9b2J \u202e" in bad["error"]
+    assert not {"\x9b", "\u202e"} & set(hoist.ctl("--json", "report").out)
 
     text = hoist.ctl("report", "sales").out
     rows = list(csv.DictReader(io.StringIO(text)))
@@ -55,3 +56,13 @@ def test_a_list_as_a_spreadsheet_saves_it(warehouse, hoist):
         wave.write_text(text)
         refusal = hoist.ctl("report", f"@{wave}", code=2).err
         assert "wave.csv:1:" in refusal and why in refusal
+
+
+def test_a_long_list_selects_on_every_page(warehouse, hoist):
+    warehouse.seed(*(f"sales.t{number}" for number in range(1002)), "hr.people")
+    hoist.start().ctl("assess", "hr")
+    hoist.ctl("assess", "sales.t0")
+    (hoist.directory / "wave.txt").write_text("sales\n" * 100_000)
+    report = hoist.json("report", "@wave.txt")
+    assert len({row["source"] for row in report["objects"]}) == 1002
+    assert sum(report["states"].values()) == 1002

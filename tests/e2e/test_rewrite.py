@@ -57,6 +57,21 @@ def test_schema_completes_short_names(hoist, files):
     (hoist.directory / "short.sql").write_text("WITH items AS (TABLE orders) TABLE items\n")
     (change,) = hoist.json("rewrite", "--schema", "sales", "short.sql")["changed"]
     assert "+WITH items AS (TABLE main.sales.orders) TABLE items\n" in change["diff"]
+    for option in "--schema", "--catalog":
+        assert "UTF-8" in hoist.ctl("rewrite", option, "men\udcfc", "short.sql", code=2).err
+
+
+def test_a_temporary_view_hides_a_table_only_while_it_can_be_meant(hoist, files):
+    marked = (
+        "df.createOrReplaceTempView('orders')\n"
+        "spark.table('orders').write.saveAsTable('^orders')\n"
+        "spark.catalog.dropTempView('orders')\n"
+        "spark.table('^orders')\n"
+    )
+    script = hoist.directory / "temporary.py"
+    script.write_text(marked.replace("^", ""))
+    hoist.ctl("rewrite", "--write", "--schema", "sales", script)
+    assert script.read_text() == marked.replace("^", "main.sales.")
 
 
 def test_one_bad_file_changes_none(hoist, files):
