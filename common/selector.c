@@ -3,24 +3,16 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/padding.h"
+#include "common/refs/refs.h"
 #include "common/text.h"
 
 enum { MAX_SELECTOR = 1000 };
 
-static bool is_padding(const char *c)
+static char *bare_name(const char *text)
 {
-    gunichar u = g_utf8_get_char(c);
-    return u == '`' || g_unichar_isspace(u) || g_unichar_type(u) == G_UNICODE_FORMAT;
-}
-
-static char *bare_name(const char *start)
-{
-    const char *end = start + strlen(start);
-    while (start < end && is_padding(start))
-        start = g_utf8_next_char(start);
-    while (start < end && is_padding(g_utf8_prev_char(end)))
-        end = g_utf8_prev_char(end);
-    return g_utf8_strdown(start, end - start);
+    g_autofree char *name = padding_trim(text, text + strlen(text), "`");
+    return g_utf8_strdown(name, -1);
 }
 
 static char *refuse(const char *text, const char *why, GError **error)
@@ -45,8 +37,17 @@ char *selector_clean(const char *text, GError **error)
         if (!**part)
             return refuse(text, "a name is missing; write db or db.table", error);
     }
-    char **names = parts + (parts[1] && text_equal(parts[0], "hive_metastore"));
+    char **names = parts + (parts[1] && text_equal(parts[0], REFS_HIVE_CATALOG));
     if (g_strv_length(names) > 2)
         return refuse(text, "name the source in Hive, as db or db.table", error);
     return g_strjoinv(".", names);
+}
+
+char *selector_exact(const char *name)
+{
+    /* Cleaning drops one catalog, which must not be a database of that name. */
+    g_autofree char *selector = g_strconcat(
+        text_starts(name, REFS_HIVE_CATALOG ".") ? REFS_HIVE_CATALOG "." : "", name, NULL);
+    g_autofree char *clean = selector_clean(selector, NULL);
+    return text_equal(clean, name) && !strpbrk(name, "*?") ? g_steal_pointer(&selector) : NULL;
 }

@@ -5,3 +5,6 @@
 
 /* The selector in lower case, without backticks, padding or a leading `hive_metastore.`. */
 char *selector_clean(const char *text, GError **error);
+
+/* The selector that matches the stored name `db.table` and nothing else, or NULL if none does. */
+char *selector_exact(const char *name);

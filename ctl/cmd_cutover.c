@@ -4,8 +4,7 @@
 
 static char *question(const cJSON *report)
 {
-    int64_t tables =
-        report_count(report, "ok") - json_int(json_get(report, "result"), "already", 0);
+    int64_t tables = queue_count(report, "ok") - json_int(json_get(report, "result"), "already", 0);
     g_autofree char *count = count_format(tables, "table");
     return tables > 0 ? g_strdup_printf("Stop the writers of %s, and cut over?", count) : NULL;
 }

@@ -13,7 +13,7 @@ static void print(const cJSON *report)
 
 static char *question(const cJSON *report)
 {
-    g_autofree char *count = count_format(report_count(report, "ok"), "target");
+    g_autofree char *count = count_format(queue_count(report, "ok"), "target");
     return g_strdup_printf("Drop %s?", count);
 }
 

@@ -17,7 +17,7 @@ static void print(const cJSON *report)
 
 static char *question(const cJSON *report)
 {
-    g_autofree char *count = count_format(report_count(report, "ok"), "table");
+    g_autofree char *count = count_format(queue_count(report, "ok"), "table");
     return g_strdup_printf("Roll back the cutover of %s?", count);
 }
 

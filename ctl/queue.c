@@ -1,5 +1,6 @@
 #include "ctl/queue.h"
 
+#include "common/selector.h"
 #include "common/units.h"
 #include "ctl/output.h"
 #include "ctl/progress.h"
@@ -95,7 +96,7 @@ cJSON *queue_follow(Invocation *call, const Queueing *how, bool wait, GError **e
     return g_steal_pointer(&report);
 }
 
-int64_t report_count(const cJSON *report, const char *outcome)
+int64_t queue_count(const cJSON *report, const char *outcome)
 {
     int64_t count = 0;
     const cJSON *object;
@@ -124,7 +125,8 @@ static void print_problems(const cJSON *report)
         print_problem(name, detail);
     }
     if (found > PROBLEMS_SHOWN)
-        say("%d more are not shown; `hoistctl errors` groups them by cause, and --json lists all.",
+        say("%d more are not shown; --json lists all. `hoistctl errors` groups failures by cause, "
+            "but has no refusals.",
             (int)(found - PROBLEMS_SHOWN));
 }
 
@@ -150,12 +152,12 @@ static void print_summary(const Queueing *how, const cJSON *report)
     g_autoptr(GString) line = g_string_new(NULL);
     g_autofree char *done =
         g_strconcat(json_flag(report, "dry_run") ? "would be " : "", how->done, NULL);
-    add_count(line, report_count(report, "pending") + report_count(report, "selected"), "queued");
-    add_count(line, report_count(report, "ok") - already, done);
+    add_count(line, queue_count(report, "pending") + queue_count(report, "selected"), "queued");
+    add_count(line, queue_count(report, "ok") - already, done);
     add_count(line, already, "done before");
-    add_count(line, report_count(report, "passed_over"), "passed over");
-    add_count(line, report_count(report, "waiting"), "waiting");
-    add_count(line, report_count(report, "failed"), "failed");
+    add_count(line, queue_count(report, "passed_over"), "passed over");
+    add_count(line, queue_count(report, "waiting"), "waiting");
+    add_count(line, queue_count(report, "failed"), "failed");
     if (!line->len)
         g_string_append(line, "Nothing to do");
     say("%s.", line->str);
@@ -165,25 +167,51 @@ static void print_summary(const Queueing *how, const cJSON *report)
         say("%d with warnings: see `hoistctl status SEL` and `hoistctl show`.", (int)warned);
 }
 
+static void print_report(const Queueing *how, const cJSON *report)
+{
+    if (how->print && json_flag(report, "finished"))
+        how->print(report);
+    if (!how->informs)
+        print_problems(report);
+    if (how->done)
+        print_summary(how, report);
+}
+
 ExitCode queue_conclude(const Invocation *call, const Queueing *how, const cJSON *report)
 {
-    if (call->json) {
+    if (call->json)
         print_json(report);
-    } else {
-        if (how->print && json_flag(report, "finished"))
-            how->print(report);
-        if (!how->informs)
-            print_problems(report);
-        if (how->done)
-            print_summary(how, report);
-    }
-    bool failed = report_count(report, "failed") > 0 || failed_databases(report) ||
-                  (report_count(report, "waiting") > 0 && json_flag(report, "waited"));
+    else
+        print_report(how, report);
+    bool failed = queue_count(report, "failed") > 0 || failed_databases(report) ||
+                  (queue_count(report, "waiting") > 0 && json_flag(report, "waited"));
     return failed && (call->wait || !how->informs) ? EXIT_REFUSED : EXIT_OK;
 }
 
-/* EXIT_OK with `go_on` false: the rehearsal found nothing to do. */
-static ExitCode rehearse(Invocation *call, const Queueing *how, bool *go_on)
+/* Selectors may match more by the time of the answer, so the listed objects take their place. */
+static bool select_listed(cJSON *args, const cJSON *rehearsal, GError **error)
+{
+    json_unset(args, "all");
+    json_unset(args, "select");
+    cJSON *select = json_array_at(args, "select");
+    const cJSON *object;
+    cJSON_ArrayForEach (object, json_get(rehearsal, "objects")) {
+        if (!text_equal(json_text(object, "outcome"), "ok"))
+            continue;
+        g_autofree char *name = row_name(object);
+        g_autofree char *selector = selector_exact(name);
+        if (!selector)
+            return error_set(error, CODE_USAGE,
+                             "no selector matches `%s` alone, so an answer could not be held to "
+                             "this list; leave it out, or give --yes",
+                             name);
+        json_append_text(select, selector);
+    }
+    return true;
+}
+
+/* `*confirmed` gets the dry run's report if the answer was yes. */
+static ExitCode rehearse(Invocation *call, const Queueing *how, cJSON **confirmed)
 {
     g_autoptr(GError) error = NULL;
     json_set_flag(call->args, "dry_run", true);
@@ -191,24 +219,50 @@ static ExitCode rehearse(Invocation *call, const Queueing *how, bool *go_on)
     json_unset(call->args, "dry_run");
     if (!report)
         return command_fail(call, error);
-    g_autofree char *question = report_count(report, "ok") > 0 ? how->question(report) : NULL;
-    ExitCode code = question && call->json ? EXIT_OK : queue_conclude(call, how, report);
-    if (question)
-        code = command_confirm(call, question);
-    *go_on = question && code == EXIT_OK;
+    g_autofree char *question = queue_count(report, "ok") > 0 ? how->question(report) : NULL;
+    if (!question)
+        return queue_conclude(call, how, report);
+
+    say_all_aside(call->json);
+    print_report(how, report);
+    say_all_aside(false);
+    if (!select_listed(call->args, report, &error))
+        return command_fail(call, error);
+    ExitCode code = command_confirm(call, question);
+    if (code == EXIT_OK)
+        *confirmed = g_steal_pointer(&report);
     return code;
+}
+
+/* What the rehearsal refused or passed over was not asked for again, but was selected. */
+static void add_left_out(cJSON *report, const cJSON *rehearsal)
+{
+    cJSON *objects = json_get(report, "objects");
+    const cJSON *object;
+    cJSON_ArrayForEach (object, json_get(rehearsal, "objects"))
+        if (!text_equal(json_text(object, "outcome"), "ok"))
+            cJSON_AddItemToArray(objects, json_copy(object));
+    json_set_int(report, "total", cJSON_GetArraySize(objects));
+    json_set_int(report, "failed",
+                 json_int(report, "failed", 0) + json_int(rehearsal, "failed", 0));
+    json_set(report, "objects", sorted(objects));
 }
 
 ExitCode queue_run(Invocation *call, const Queueing *how)
 {
-    bool dry_run = json_flag(call->args, "dry_run"), go_on = false;
+    bool dry_run = json_flag(call->args, "dry_run");
+    g_autoptr(cJSON) rehearsal = NULL;
     if (how->question && !call->yes && !dry_run) {
-        ExitCode code = rehearse(call, how, &go_on);
-        if (!go_on)
+        ExitCode code = rehearse(call, how, &rehearsal);
+        if (!rehearsal)
             return code;
     }
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) report =
         queue_follow(call, how, call->wait || how->always_waits || dry_run, &error);
-    return report ? queue_conclude(call, how, report) : command_fail(call, error);
+    if (!report)
+        return command_fail(call, error);
+    if (rehearsal)
+        add_left_out(report, rehearsal);
+    return queue_conclude(call, how, report);
 }

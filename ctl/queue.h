@@ -19,7 +19,8 @@ typedef struct {
     void (*print)(const cJSON *report);
 
     /* With it, `queue_run` first makes a dry run, prints that with `print`, and asks this
-     * question, unless --yes or --dry-run was given. A NULL question ends the command. */
+     * question, unless --yes or --dry-run was given. A NULL question ends the command.
+     * A yes goes only for the objects that the dry run found "ok". */
     char *(*question)(const cJSON *dry_report);
 
     /* More for the progress line, or NULL. This report has no `objects`. */
@@ -37,4 +38,4 @@ cJSON *queue_follow(Invocation *call, const Queueing *how, bool wait, GError **e
 ExitCode queue_conclude(const Invocation *call, const Queueing *how, const cJSON *report);
 
 /* How many of the report's objects have that outcome: "ok", "passed_over", "waiting", "failed". */
-int64_t report_count(const cJSON *report, const char *outcome);
+int64_t queue_count(const cJSON *report, const char *outcome);

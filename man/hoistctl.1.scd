@@ -21,6 +21,9 @@ Every command that queues work takes *--wait*, which shows progress, outlives a
 restart of the daemon, and returns when nothing selected can go further.
 Interrupting it cancels nothing.
 
+A command that asks first lists what it will do, on standard error under
+*--json*. A yes goes only for the objects in that list.
+
 # COMMANDS
 
 @COMMANDS@

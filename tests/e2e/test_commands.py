@@ -118,3 +118,21 @@ def test_every_chunk_of_a_result_is_read(warehouse, hoist):
     warehouse.switch(chunk_rows=4)
     hoist.start().ctl("enqueue", "sales", "--wait")
     assert list(hoist.states().values()) == ["done"] * 25 and warehouse.requests("chunk")
+
+
+def test_a_plan_for_a_program_hides_and_changes_nothing(warehouse, hoist):
+    warehouse.seed("sales.orders", "locked.away")
+    warehouse.sql("CREATE VIEW sales.v AS SELECT\t'a\nb' AS c FROM sales.orders")
+    warehouse.fail("SHOW TABLES IN .*locked", "[INSUFFICIENT_PERMISSIONS] No. SQLSTATE: 42501")
+    reply = hoist.start().ctl("plan", "--all", "--csv")
+    assert "locked: " in reply.err and "locked" not in reply.out and "sales,orders," in reply.out
+    assert "SELECT\t'a\nb' AS c" in hoist.ctl("plan", "sales", "--sql").out
+
+
+def test_refusals_past_the_first_twenty_are_in_the_json(warehouse, hoist):
+    warehouse.seed(*(f"sales.t{number}" for number in range(21)))
+    hoist.start().ctl("assess", "sales")
+    purge = ("purge", "sales", "--dry-run")
+    assert "1 more are not shown; --json lists all." in hoist.ctl(*purge, code=1).out
+    refused = hoist.json(*purge, code=1)["objects"]
+    assert [row["detail"]["code"] for row in refused] == ["NOT_CUT_OVER"] * 21
