@@ -2,7 +2,7 @@
 
 from ..engine import Session, SqlError
 from . import errors
-from .backend import Workspace
+from .backend import SqlWorkspace
 from .command import ANY_FILE, HIVE, Command
 from .errors import Name
 
@@ -12,7 +12,7 @@ _DROPS = ("DROP", "DROP SCHEMA", "DROP CATALOG")
 _OPEN = ("OTHER", "USE", "SHOW SCHEMAS", "CREATE CATALOG", "DESCRIBE CATALOG", "REFRESH")
 
 
-def lineage(name: Name) -> list[Name]:
+def ancestry(name: Name) -> list[Name]:
     """The object and what it inherits from, outermost first."""
     return [name] if name == ANY_FILE else [name[: n + 1] for n in range(len(name))]
 
@@ -20,7 +20,7 @@ def lineage(name: Name) -> list[Name]:
 class Access:
     """One principal's rights."""
 
-    def __init__(self, workspace: Workspace, principal: str) -> None:
+    def __init__(self, workspace: SqlWorkspace, principal: str) -> None:
         self.registry, self.switches = workspace.registry, workspace.switches
         self.principal = principal
         self.identities = workspace.principals.groups_of(principal) | {principal}
@@ -30,7 +30,7 @@ class Access:
         return self.registry.get(name).owner in self.identities
 
     def _actions(self, name: Name) -> set[str]:
-        grants = (grant for scope in lineage(name) for grant in self.registry.get(scope).grants)
+        grants = (grant for scope in ancestry(name) for grant in self.registry.get(scope).grants)
         return {action for principal, action in grants if principal in self.identities}
 
     def denied(self, name: Name, privilege: str) -> bool:
@@ -78,7 +78,7 @@ class Access:
             return
         if name[0] == HIVE:
             raise self._refuse(name, "OWN")
-        if not any(map(self.owns, lineage(name))) and "MANAGE" not in self._actions(name):
+        if not any(map(self.owns, ancestry(name))) and "MANAGE" not in self._actions(name):
             raise self._refuse(name, "MANAGE")
 
     def read(self, name: Name, seen: frozenset[Name] = frozenset()) -> None:
@@ -98,7 +98,7 @@ class Access:
             self.enter(name)
         elif name[0] == HIVE:
             self.need(name, "READ_METADATA")
-        elif not any(map(self.owns, lineage(name))) and "MANAGE" not in self._actions(name):
+        elif not any(map(self.owns, ancestry(name))) and "MANAGE" not in self._actions(name):
             self.need(name, "SELECT")
 
     def _create(self, name: Name) -> None:

@@ -13,16 +13,16 @@ from .command import Command
 from .errors import Name
 from .principals import Principals
 from .registry import Registry
-from .switches import Switches
+from .switches import SqlSwitches
 
 HIVE_ROOT = "dbfs:/user/hive/warehouse"
 _API_TYPES = {"BIGINT": "LONG", "SMALLINT": "SHORT", "TINYINT": "BYTE", "VOID": "NULL"}
 
 
 @dataclass
-class Workspace:
+class SqlWorkspace:
     clock: Clock = field(default_factory=Clock)
-    switches: Switches = field(default_factory=Switches)
+    switches: SqlSwitches = field(default_factory=SqlSwitches)
     principals: Principals = field(default_factory=Principals)
     registry: Registry = field(default_factory=Registry)
 

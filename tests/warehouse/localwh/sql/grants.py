@@ -2,8 +2,8 @@
 
 from ..engine import Result, Row
 from . import errors
-from .access import lineage
-from .backend import Workspace, table_of
+from .access import ancestry
+from .backend import SqlWorkspace, table_of
 from .command import ANY_FILE, HIVE, Command
 from .errors import Name
 
@@ -31,7 +31,7 @@ def _object_key(name: Name) -> str | None:
     return name[1] if len(name) == 2 else errors.quoted(name[1:])
 
 
-def _applicable(workspace: Workspace, name: Name) -> set[str]:
+def _applicable(workspace: SqlWorkspace, name: Name) -> set[str]:
     if name[0] == HIVE:
         return _LEGACY
     if workspace.registry.get(name).view:
@@ -39,7 +39,7 @@ def _applicable(workspace: Workspace, name: Name) -> set[str]:
     return (_ON_CATALOG, _ON_SCHEMA, _ON_TABLE)[len(name) - 1]
 
 
-def _privileges(workspace: Workspace, command: Command) -> set[str]:
+def _privileges(workspace: SqlWorkspace, command: Command) -> set[str]:
     name, allowed = command.name, _applicable(workspace, command.name)
     privileges = {word.replace("_", " ") if name[0] != HIVE else word for word in command.words}
     for privilege in privileges - allowed:
@@ -48,7 +48,7 @@ def _privileges(workspace: Workspace, command: Command) -> set[str]:
     return privileges
 
 
-def grant(workspace: Workspace, command: Command) -> Result:
+def grant(workspace: SqlWorkspace, command: Command) -> Result:
     """And DENY."""
     in_unity, denies = command.name[0] != HIVE, command.verb == "DENY"
     if denies and in_unity:
@@ -60,7 +60,7 @@ def grant(workspace: Workspace, command: Command) -> Result:
     return Result()
 
 
-def revoke(workspace: Workspace, command: Command) -> Result:
+def revoke(workspace: SqlWorkspace, command: Command) -> Result:
     privileges = _privileges(workspace, command)
     record, principal = workspace.registry.edit(command.name), command.grantee
     if all(holder != principal for holder, _ in record.grants):
@@ -73,16 +73,16 @@ def revoke(workspace: Workspace, command: Command) -> Result:
     return Result()
 
 
-def set_owner(workspace: Workspace, command: Command) -> Result:
+def set_owner(workspace: SqlWorkspace, command: Command) -> Result:
     workspace.principals.check_exists(command.grantee, command.name[0] != HIVE)
     workspace.registry.edit(command.name).owner = command.grantee
     return Result()
 
 
-def show(workspace: Workspace, command: Command) -> Result:
+def show(workspace: SqlWorkspace, command: Command) -> Result:
     rows: list[Row] = []
     legacy, applicable = command.name[0] == HIVE, _applicable(workspace, command.name)
-    for name in lineage(command.name):
+    for name in ancestry(command.name):
         record = workspace.registry.get(name)
         owner = [(record.owner, "OWN")] if legacy and record.owner else []
         for principal, action in sorted([*record.grants, *owner]):

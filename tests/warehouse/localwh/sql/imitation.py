@@ -6,15 +6,15 @@ from collections.abc import Callable
 from ..engine import Result, Row, Session
 from . import errors, grants
 from .access import Access
-from .backend import Backend, Work, Workspace, matching, table_of
+from .backend import Backend, SqlWorkspace, Work, matching, table_of
 from .command import ANY_FILE, HIVE, Command
 from .errors import Name
 from .parser import parse
+from .refusals import CREATES, CREATES_TABLE, Refusals, cloud_path
 from .registry import Record, View
-from .rules import CREATES, CREATES_TABLE, Rules, cloud_path
 from .sync import Sync
 
-_ON_GRANTS: dict[str, Callable[[Workspace, Command], Result]] = {
+_ON_GRANTS: dict[str, Callable[[SqlWorkspace, Command], Result]] = {
     "GRANT": grants.grant,
     "DENY": grants.grant,
     "REVOKE": grants.revoke,
@@ -26,9 +26,9 @@ _MASK = "*********(redacted)"
 
 
 class Imitation:
-    def __init__(self, workspace: Workspace, backend: Backend) -> None:
+    def __init__(self, workspace: SqlWorkspace, backend: Backend) -> None:
         self.workspace, self.backend = workspace, backend
-        self.rules = Rules(workspace, backend)
+        self.refusals = Refusals(workspace, backend)
         self.answers: dict[str, Callable[[Command, Session], Result]] = {
             "SHOW CATALOGS": self._show_catalogs,
             "SHOW SCHEMAS": self._show_schemas,
@@ -50,7 +50,7 @@ class Imitation:
         return parse(sql, (scope[0].lower(), scope[1].lower()), session.principal)
 
     def start(self, command: Command, session: Session) -> Work:
-        self.rules.check(command, session)
+        self.refusals.check(command, session)
         Access(self.workspace, session.principal).check(command, session)
         return self._start_unchecked(command, session)
 

@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from ..engine import ADMIN, Engine, Json, Result, Session, SqlError, Statement
 from . import errors, notebook
-from .backend import Backend, Work, Workspace
+from .backend import Backend, SqlWorkspace, Work
 from .command import ANY_FILE, HIVE
 from .errors import Name
 from .grants import object_type
 from .imitation import Imitation
 from .principals import Principal, Principals
 from .registry import Record
-from .switches import Switches
+from .switches import SqlSwitches
 
 _SEED_KEYS = {
     *("name", "format", "columns", "rows", "bytes", "partitioned_by", "location", "comment"),
@@ -67,7 +67,7 @@ def _failing(failure: SqlError) -> Work:
 
 
 class Metastore:
-    def __init__(self, workspace: Workspace, backend: Backend) -> None:
+    def __init__(self, workspace: SqlWorkspace, backend: Backend) -> None:
         self.workspace, self.backend = workspace, backend
         self.name, self.blocking, self.clock = backend.name, backend.blocking, workspace.clock
         self.imitation = Imitation(workspace, backend)
@@ -185,7 +185,7 @@ class Metastore:
             self.backend.alter(name, rest)
 
     def reset(self) -> None:
-        self.workspace.switches, self.workspace.principals = Switches(), Principals()
+        self.workspace.switches, self.workspace.principals = SqlSwitches(), Principals()
         self.clock.offset = 0.0
         self.backend.reset()
         self._make_defaults()
@@ -208,7 +208,7 @@ def _leading_to(prefix: str, parent: Name, children: list[str]) -> list[Name]:
 
 def open_engine(name: str, directory: Path) -> Engine:
     # Each is imported only when wanted: pyspark is slow to load.
-    workspace = Workspace()
+    workspace = SqlWorkspace()
     if name == "memory":
         from .memory.backend import Memory
 

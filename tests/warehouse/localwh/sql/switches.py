@@ -11,7 +11,7 @@ from ..engine import DEFAULT_CATALOG
 
 
 @dataclass
-class Switches:
+class SqlSwitches:
     time_scale: float = 0.0
     default_catalog: str = DEFAULT_CATALOG
     timezone: str = "UTC"

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from ..engine import Result, Row
 from . import errors
 from .access import Access
-from .backend import Backend, TableInfo, Workspace, table_of, time_text
+from .backend import Backend, SqlWorkspace, TableInfo, table_of, time_text
 from .command import HIVE, Command
 from .errors import Name
 from .lexer import literal
+from .refusals import UNITY_SCHEMES, check_name, cloud_path, on_dbfs_root, overlap_text
 from .registry import Record
-from .rules import UNITY_SCHEMES, check_name, cloud_path, on_dbfs_root, overlap_text
 
 _HEADER = (
     "source_schema source_name source_type target_catalog target_schema target_name "
@@ -21,7 +21,11 @@ _FORMATS = ("delta", "parquet", "csv", "json", "orc", "text", "avro")
 
 class Sync:
     def __init__(
-        self, workspace: Workspace, backend: Backend, command: Command, run: Callable[[str], Result]
+        self,
+        workspace: SqlWorkspace,
+        backend: Backend,
+        command: Command,
+        run: Callable[[str], Result],
     ) -> None:
         self.workspace, self.backend, self.command, self.run = workspace, backend, command, run
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from .. import errors
-from ..backend import HIVE_ROOT, Workspace
+from ..backend import HIVE_ROOT, SqlWorkspace
 from ..command import HIVE, Command
 from ..errors import Name
 from ..registry import STORAGE_ROOT
@@ -19,7 +19,7 @@ def location_of(text: str) -> str:
 class Change:
     """One statement's change to its target."""
 
-    def __init__(self, workspace: Workspace, estate: Estate, command: Command) -> None:
+    def __init__(self, workspace: SqlWorkspace, estate: Estate, command: Command) -> None:
         self.workspace, self.estate, self.command = workspace, estate, command
         self.name, self.flags, self.definition = command.name, command.flags, command.definition
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...engine import ADMIN, Json, Result, Row, Session
 from .. import errors
-from ..backend import HIVE_ROOT, TableInfo, Work, Workspace, table_of
+from ..backend import HIVE_ROOT, SqlWorkspace, TableInfo, Work, table_of
 from ..command import HIVE, Command
 from ..errors import Name
 from ..registry import Registry
@@ -23,7 +23,7 @@ class Memory:
     name = "memory"
     blocking = False
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: SqlWorkspace) -> None:
         self.workspace = workspace
         self.reset()
 

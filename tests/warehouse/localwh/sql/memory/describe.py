@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from ...engine import Result, Row
 from .. import errors
-from ..backend import Workspace, table_of, time_text
+from ..backend import SqlWorkspace, table_of, time_text
 from ..command import Command, Field
 from .model import Estate, Meta, Table
 
@@ -76,7 +76,7 @@ def _column_rows(columns: tuple[Field, ...], table: Table) -> list[Row]:
 
 
 class Describe:
-    def __init__(self, workspace: Workspace, estate: Estate, command: Command) -> None:
+    def __init__(self, workspace: SqlWorkspace, estate: Estate, command: Command) -> None:
         self.estate, self.command, self.name = estate, command, command.name
         self.record = workspace.registry.get(command.name)
 

@@ -11,7 +11,7 @@ from sqlglot.optimizer.annotate_types import annotate_types
 from sqlglot.optimizer.qualify import qualify
 
 from .. import errors
-from ..backend import Workspace, time_text
+from ..backend import SqlWorkspace, time_text
 from ..command import Command, Field, Ref
 from ..errors import Name
 from ..references import find_qualifiers, splice
@@ -66,7 +66,9 @@ def _carried_column(node: Node) -> str | None:
 
 
 class Query:
-    def __init__(self, workspace: Workspace, estate: Estate, command: Command, zone: str) -> None:
+    def __init__(
+        self, workspace: SqlWorkspace, estate: Estate, command: Command, zone: str
+    ) -> None:
         self.workspace, self.estate, self.command, self.zone = workspace, estate, command, zone
         self.scans: list[Scan] = []
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ...engine import Result
 from .. import errors
-from ..backend import CLONE_HEADER, Work, Workspace, table_of
+from ..backend import CLONE_HEADER, SqlWorkspace, Work, table_of
 from ..command import HIVE, Command, Field
 from . import costs
 from .alter import Change, default_location, location_of
@@ -17,7 +17,9 @@ _OWN_PROPERTIES = {"delta.enableDeletionVectors": "true"}
 
 
 class Write(Change):
-    def __init__(self, workspace: Workspace, estate: Estate, command: Command, zone: str) -> None:
+    def __init__(
+        self, workspace: SqlWorkspace, estate: Estate, command: Command, zone: str
+    ) -> None:
         super().__init__(workspace, estate, command)
         self.query = Query(workspace, estate, command, zone)
 

@@ -16,7 +16,7 @@ from pyspark.sql import DataFrame, types
 
 from ...engine import ADMIN, Json, Result, Session
 from .. import errors
-from ..backend import TableInfo, Work, Workspace
+from ..backend import SqlWorkspace, TableInfo, Work
 from ..command import HIVE, Command
 from ..errors import Name
 from ..parser import parse
@@ -36,7 +36,7 @@ class Spark:
     name = "spark"
     blocking = True
 
-    def __init__(self, workspace: Workspace, directory: Path) -> None:
+    def __init__(self, workspace: SqlWorkspace, directory: Path) -> None:
         self.workspace, self.storage, self.aliases = workspace, Storage(directory), Names(workspace)
         self.saved = directory / "spark" / "registry.pickle"
         if self.saved.exists():

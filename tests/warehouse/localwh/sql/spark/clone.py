@@ -13,7 +13,7 @@ from ...engine import Json, Result
 from .. import errors
 from ..backend import CLONE_HEADER, table_of
 from ..command import Command
-from ..switches import Switches
+from ..switches import SqlSwitches
 from .storage import Storage
 
 
@@ -76,7 +76,7 @@ class Clone:
             raise errors.no_delta_log(command.other_name)
         self.old = read_log(self.target)
 
-    def run(self, switches: Switches) -> Result:
+    def run(self, switches: SqlSwitches) -> Result:
         kept = self.old.files if switches.reclone_is_incremental else {}
         files = {self._own_path(path): add for path, add in self.new.files.items()}
         added = {p: add for p, add in files.items() if not _same_file(add, kept.get(p))}
@@ -103,7 +103,7 @@ class Clone:
         """A shallow clone names its files in full."""
         return quote(unquote(path).rpartition("/")[2]) if ":/" in path else path
 
-    def _metadata(self, switches: Switches) -> Json:
+    def _metadata(self, switches: SqlSwitches) -> Json:
         old = self.old.metadata if switches.reclone_keeps_metadata else {}
         properties = {**old.get("configuration", {}), **self.new.metadata["configuration"]}
         metadata = {

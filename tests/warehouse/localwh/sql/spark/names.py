@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from .. import errors
-from ..backend import Workspace
+from ..backend import SqlWorkspace
 from ..command import HIVE, Command
 from ..errors import Name
 from ..lexer import literal
@@ -17,7 +17,7 @@ _Edit = tuple[int, int, str]
 
 
 class Names:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: SqlWorkspace) -> None:
         self.workspace = workspace
 
     def _alias(self, name: Name) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pyspark.sql import SparkSession
 
 from ...engine import Session
-from ..backend import Workspace
+from ..backend import SqlWorkspace
 from .results import USER_MARK
 
 
@@ -19,7 +19,7 @@ class Lease:
 
 
 class Sessions:
-    def __init__(self, workspace: Workspace, root: SparkSession) -> None:
+    def __init__(self, workspace: SqlWorkspace, root: SparkSession) -> None:
         self.workspace, self.root = workspace, root
         self.idle: list[Lease] = []
 

@@ -5,7 +5,7 @@ import uuid
 
 from ..engine import Session, SqlError
 from . import errors
-from .backend import Backend, Workspace
+from .backend import Backend, SqlWorkspace
 from .command import HIVE, Command
 from .errors import Name
 from .registry import STORAGE_ROOT
@@ -17,7 +17,7 @@ _HIVE_NAME = re.compile(r"[a-z0-9_]{1,128}")
 _UNITY_NAME = re.compile(r"[^. /\x00-\x1f\x7f]{1,255}")
 
 
-def check_name(workspace: Workspace, name: Name) -> None:
+def check_name(workspace: SqlWorkspace, name: Name) -> None:
     if name[0] != HIVE and not _UNITY_NAME.fullmatch(name[-1]):
         text = f'Invalid input: "{name[-1]}" is not a valid name.'
         raise errors.error("INVALID_PARAMETER_VALUE.INVALID_FIELD", "22023", text)
@@ -28,7 +28,7 @@ def check_name(workspace: Workspace, name: Name) -> None:
         raise errors.error("INVALID_SCHEMA_OR_RELATION_NAME", "42602", text)
 
 
-def cloud_path(workspace: Workspace, location: str) -> str:
+def cloud_path(workspace: SqlWorkspace, location: str) -> str:
     """One spelling for each folder."""
     path = re.sub(r"^s3[an]:", "s3:", re.sub(r"^/(dbfs/)?", "dbfs:/", location)).rstrip("/")
     for mount, source in workspace.switches.mounts.items():
@@ -41,7 +41,7 @@ def on_dbfs_root(path: str) -> bool:
     return path.startswith("dbfs:/") and not path.startswith("dbfs:/mnt/")
 
 
-def overlap_text(workspace: Workspace, path: str, claimant: Name) -> str | None:
+def overlap_text(workspace: SqlWorkspace, path: str, claimant: Name) -> str | None:
     if (path + "/").startswith(STORAGE_ROOT + "/") or "/__unitystorage/" in path + "/":
         return f"Input path url '{path}' overlaps with managed storage."
     if other := workspace.registry.overlap(path, claimant):
@@ -52,15 +52,15 @@ def overlap_text(workspace: Workspace, path: str, claimant: Name) -> str | None:
     return None
 
 
-def _serde_error(workspace: Workspace) -> SqlError:
+def _serde_error(workspace: SqlWorkspace) -> SqlError:
     kind, serde = workspace.switches.serde_error, "org.example.FeedSerDe"
     if kind == "ClassNotFoundException":
         return SqlError("", "XX000", f"java.lang.ClassNotFoundException: {serde}")
     return errors.error(kind, "42K02", f"Failed to find the data source: {serde}.")
 
 
-class Rules:
-    def __init__(self, workspace: Workspace, backend: Backend) -> None:
+class Refusals:
+    def __init__(self, workspace: SqlWorkspace, backend: Backend) -> None:
         self.workspace, self.backend = workspace, backend
 
     def check(self, command: Command, session: Session) -> None:
