@@ -34,7 +34,7 @@ class Control:
     # Tables
 
     async def sql(self, sql: str, session: Json, history: bool = False) -> Json:
-        who = Session(**session)
+        who = Session(**session, superuser="principal" not in session)
         try:
             if not history:
                 result = await call_engine(self._engine, lambda: self._engine.execute(sql, who))

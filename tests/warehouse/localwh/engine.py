@@ -1,6 +1,6 @@
 """What the HTTP layer knows of SQL execution.
 
-statement = engine.prepare(sql, Session("admin"))   # quick, and never raises SqlError
+statement = engine.prepare(sql, Session("admin"))   # quick, and never raises
 sleep(statement.seconds)
 result = statement.finish()                         # on a thread if engine.blocking
 """
@@ -55,6 +55,8 @@ class Session:
     schema: str | None = None  # None is `default`
     cluster: bool = False  # keeps USE and SET, and reads every SerDe
     enforce_grants: bool = True  # False is a cluster without table access control
+    superuser: bool = False  # passes Unity Catalog's checks, whatever `uc_admins_pass` says
+    job: Json | None = None  # the run that it belongs to, as Delta's history names it
     state: Json = field(default_factory=dict)  # the engine's own
 
 

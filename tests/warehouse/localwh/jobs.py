@@ -36,7 +36,6 @@ class Job:
     every: float | None = None  # seconds between the runs of its schedule or trigger
     rounds: int | None = 1  # how often a run goes through `sql`; None is until it is cancelled
     seconds: float = 0.02  # between rounds, and before a run ends
-    enforce_grants: bool = True
     counter: itertools.count[int] = field(default_factory=lambda: itertools.count(1))
     timer: asyncio.Task[None] | None = None
 
@@ -163,9 +162,10 @@ class Jobs:
     async def _round(self, run: Run) -> str:
         job = run.job
         values = {"n": str(next(job.counter)), "run_id": str(run.id)} | run.parameters
+        named = {"jobId": str(job.id), "jobName": job.settings.get("name"), "jobRunId": str(run.id)}
         for template in job.sql:
             sql = Placeholders(template).safe_substitute(values)
-            session = Session(run.principal, "hive_metastore", enforce_grants=job.enforce_grants)
+            session = Session(run.principal, "hive_metastore", job=named)
             execution = self.executor.submit(Execution(sql, sql, session, "job", job_id=job.id))
             await self.executor.wait(execution)
             if execution.state != "SUCCEEDED":

@@ -9,7 +9,7 @@ from .errors import Name
 _CREATES = ("CREATE TABLE", "CREATE LIKE", "CREATE VIEW", "DEEP CLONE", "SHALLOW CLONE", "SYNC")
 _MANAGES = ("GRANT", "DENY", "REVOKE", "SHOW GRANTS", "OWNER", "RENAME", "ALTER VIEW")
 _DROPS = ("DROP", "DROP SCHEMA", "DROP CATALOG")
-_OPEN = ("OTHER", "USE", "SHOW SCHEMAS", "CREATE CATALOG", "DESCRIBE CATALOG", "REFRESH")
+_OPEN = ("OTHER", "USE", "SHOW SCHEMAS", "CREATE CATALOG", "REFRESH")
 
 
 def ancestry(name: Name) -> list[Name]:
@@ -20,11 +20,12 @@ def ancestry(name: Name) -> list[Name]:
 class Access:
     """One principal's rights."""
 
-    def __init__(self, workspace: SqlWorkspace, principal: str) -> None:
+    def __init__(self, workspace: SqlWorkspace, principal: str, superuser: bool = False) -> None:
+        self.workspace, self.principal = workspace, principal
         self.registry, self.switches = workspace.registry, workspace.switches
-        self.principal = principal
         self.identities = workspace.principals.groups_of(principal) | {principal}
         self.admin = "admins" in self.identities
+        self.unity_admin = superuser or (self.admin and self.switches.uc_admins_pass)
 
     def owns(self, name: Name) -> bool:
         return self.registry.get(name).owner in self.identities
@@ -39,7 +40,7 @@ class Access:
         return bool(self._actions(name) & {f"DENIED_{privilege}", "DENIED_ALL PRIVILEGES"})
 
     def _is_admin_of(self, name: Name) -> bool:
-        return self.admin and (name[0] == HIVE or self.switches.uc_admins_pass)
+        return self.admin if name[0] == HIVE else self.unity_admin
 
     def holds(self, name: Name, privilege: str) -> bool:
         if self.denied(name, privilege):
@@ -58,11 +59,12 @@ class Access:
         return errors.error("INSUFFICIENT_PERMISSIONS", "42501", text)
 
     def _need_one(self, name: Name, privilege: str) -> None:
-        if not self.holds(name, privilege):
+        missing = name[0] != HIVE and name not in self.registry.records  # and will not be found
+        if not missing and not self.holds(name, privilege):
             raise self._refuse(name, privilege)
 
     def enter(self, name: Name) -> None:
-        if name == ANY_FILE:
+        if name in ((), ANY_FILE):
             return
         if name[0] != HIVE:
             self._need_one(name[:1], "USE CATALOG")
@@ -73,33 +75,56 @@ class Access:
         self.enter(name)
         self._need_one(name, privilege)
 
-    def manage(self, name: Name) -> None:
-        if self._is_admin_of(name) or self.owns(name):
-            return
-        if name[0] == HIVE:
-            raise self._refuse(name, "OWN")
-        if not any(map(self.owns, ancestry(name))) and "MANAGE" not in self._actions(name):
-            raise self._refuse(name, "MANAGE")
+    def _manages(self, name: Name) -> bool:
+        """Raises if it does, but may not use what holds the object."""
+        if self._is_admin_of(name):
+            return True
+        scopes = [name] if name[0] == HIVE else ancestry(name)
+        owned = next(filter(self.owns, scopes), None)
+        if not owned and "MANAGE" not in self._actions(name):
+            return False
+        self.enter((owned or name)[:-1])
+        return True
 
-    def read(self, name: Name, seen: frozenset[Name] = frozenset()) -> None:
+    def manage(self, name: Name) -> None:
+        if not self._manages(name):
+            raise self._refuse(name, "OWN" if name[0] == HIVE else "MANAGE")
+
+    def read(self, name: Name) -> None:
         self.need(name, "SELECT")
+        self._read_below(name, frozenset())
+
+    def _read_below(self, name: Name, outer: frozenset[Name]) -> None:
+        """Unity Catalog asks a view's owner. Hive asks the reader, wherever the owner changes."""
         record = self.registry.get(name)
-        if record.view and name not in seen:
-            # A view lends its owner's rights: always in Unity Catalog, in Hive on its owner's own.
-            for table in record.view.reads:
-                lent = (
-                    table[0] == name[0] == HIVE and self.registry.get(table).owner == record.owner
-                )
-                if not lent and HIVE in (name[0], table[0]):
-                    self.read(table, seen | {name})
+        if not record.view or name in outer:
+            return
+        for table in filter(self.registry.records.__contains__, record.view.reads):
+            if HIVE not in (name[0], table[0]):
+                Access(self.workspace, record.owner or "").need(table, "SELECT")
+            elif table[0] != name[0] or self.registry.get(table).owner != record.owner:
+                self.need(table, "SELECT")
+            self._read_below(table, outer | {name})
 
     def _describe(self, name: Name) -> None:
         if len(name) < 3:
             self.enter(name)
         elif name[0] == HIVE:
             self.need(name, "READ_METADATA")
-        elif not any(map(self.owns, ancestry(name))) and "MANAGE" not in self._actions(name):
+        elif not self._manages(name):
             self.need(name, "SELECT")
+
+    def _change_unity_view(self, command: Command) -> None:
+        """It runs with its owner's rights, so nobody may borrow another's."""
+        name = command.name
+        if command.verb == "ALTER VIEW" and not self.owns(name):
+            raise self._refuse(name, "OWN")
+        if command.verb == "OWNER" and command.grantee not in self.identities:
+            text = (
+                f"Only a metastore admin can give the view '{errors.dotted(name)}' to "
+                f"{command.grantee}, which is neither the user nor one of the user's groups."
+            )
+            raise errors.error("PERMISSION_DENIED", "42501", text)
 
     def _create(self, name: Name) -> None:
         self.need(name[:2], "CREATE" if name[0] == HIVE else "CREATE TABLE")
@@ -116,10 +141,12 @@ class Access:
                 self.need(name[:1], "CREATE" if name[0] == HIVE else "CREATE SCHEMA")
         elif verb == "SHOW GRANTS" and command.grantee == self.principal:
             return
-        elif len(name) == 3 and not exists:
+        elif not exists and (len(name) == 3 or name[0] != HIVE):
             self.enter(name)
         elif verb in _MANAGES + _DROPS or (verb == "DESCRIBE HISTORY" and name[0] == HIVE):
             self.manage(name)
+            if name[0] != HIVE and self.registry.get(name).view and not self.unity_admin:
+                self._change_unity_view(command)
         elif not command.writes:
             self._describe(name)
         elif len(name) < 3 or "VIEW" in command.flags:
@@ -130,8 +157,6 @@ class Access:
                 self.need(name, "SELECT")
 
     def check(self, command: Command, session: Session) -> None:
-        if self.admin and self.switches.uc_admins_pass and self.switches.owners_pass_deny:
-            return
         for ref in command.refs():
             if ref.name[0] == HIVE and not session.enforce_grants:
                 continue

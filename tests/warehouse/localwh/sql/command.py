@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..engine import Json
 from .errors import Name
 from .lexer import Token
 
@@ -56,6 +57,7 @@ class Command:
     tokens: list[Token]
     scope: Name  # the current catalog and schema
     principal: str
+    job: Json | None = None
     verb: str = "OTHER"
     target: Ref | None = None
     other: Ref | None = None  # a source to LIKE, CLONE or SYNC from, or a new name

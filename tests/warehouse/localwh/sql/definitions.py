@@ -170,8 +170,8 @@ _CLAUSES: dict[str, Callable[[Cursor, Definition], None]] = {
 }
 
 
-def clauses(cursor: Cursor, definition: Definition) -> None:
-    while clause := cursor.one_of(*_CLAUSES):
+def clauses(cursor: Cursor, definition: Definition, *only: str) -> None:
+    while clause := cursor.one_of(*only or _CLAUSES):
         _CLAUSES[clause](cursor, definition)
     definition.location = definition.location or definition.options.get("path")
     definition.end = cursor.tokens[cursor.at - 1].end

@@ -68,5 +68,10 @@ def no_delta_log(name: Name) -> SqlError:
     return error("DELTA_TABLE_NOT_FOUND", "42P01", f"Delta table {quoted(name)} doesn't exist.")
 
 
+def missing_file(file: str) -> SqlError:
+    text = f"Encountered error while reading file {file}. File does not exist."
+    return error("FAILED_READ_FILE.FILE_NOT_EXIST", "KD001", text)
+
+
 def canceled() -> SqlError:
     return error("QUERY_CANCELED", "HY008", "The query was canceled.")

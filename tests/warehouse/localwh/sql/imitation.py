@@ -47,11 +47,13 @@ class Imitation:
         if switches.substitute_variables and "${" in sql:
             sql = _VARIABLE.sub("", sql)
         scope = (session.catalog or switches.default_catalog, session.schema or "default")
-        return parse(sql, (scope[0].lower(), scope[1].lower()), session.principal)
+        command = parse(sql, (scope[0].lower(), scope[1].lower()), session.principal)
+        command.job = session.job
+        return command
 
     def start(self, command: Command, session: Session) -> Work:
         self.refusals.check(command, session)
-        Access(self.workspace, session.principal).check(command, session)
+        Access(self.workspace, session.principal, session.superuser).check(command, session)
         return self._start_unchecked(command, session)
 
     def run_unchecked(self, sql: str, session: Session) -> Result:

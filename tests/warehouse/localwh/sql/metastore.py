@@ -34,7 +34,7 @@ class _Statement:
         if self._work is None:
             try:
                 self._work = self._start()
-            except SqlError as failure:
+            except Exception as failure:
                 self._work = _failing(failure)
             self.scanned = [errors.dotted(name) for name in self._work.scanned]
         return self._work
@@ -59,7 +59,9 @@ class _Statement:
             self._work.interrupt()
 
 
-def _failing(failure: SqlError) -> Work:
+def _failing(failure: Exception) -> Work:
+    """A refusal, or a fault of the engine's own, is the statement's outcome."""
+
     def run() -> Result:
         raise failure
 
@@ -79,7 +81,7 @@ class Metastore:
     def prepare(self, sql: str, session: Session) -> Statement:
         try:
             command = self.imitation.parse(sql, session)
-        except SqlError as failure:
+        except Exception as failure:
             work = _failing(failure)
             return _Statement(lambda: work, self.backend.written)
         statement = _Statement(lambda: self.imitation.start(command, session), self.backend.written)

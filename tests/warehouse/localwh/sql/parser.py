@@ -84,10 +84,10 @@ class _Parser(Cursor):
         if how := self.one_of("LIKE", "DEEP CLONE", "CLONE", "SHALLOW CLONE"):
             self.command.verb = {"LIKE": "CREATE LIKE", "CLONE": "DEEP CLONE"}.get(how, how)
             self.command.other = read_table(self, self.command.scope)
-            allowed = how == "LIKE" or self.done or self.token.key in ("TBLPROPERTIES", "LOCATION")
-            definitions.clauses(self, self.definition)
-            if not allowed or (how != "LIKE" and self.definition.comment is not None):
-                raise errors.syntax(self.tokens[self.at - 1].text)
+            if {"OR REPLACE", "IF NOT EXISTS"} <= self.command.flags:
+                raise errors.syntax("IF")
+            only = () if how == "LIKE" else ("TBLPROPERTIES", "LOCATION")
+            definitions.clauses(self, self.definition, *only)
             return
         if self.token.key == "(":
             self.columns()

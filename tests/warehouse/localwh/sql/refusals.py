@@ -8,6 +8,7 @@ from . import errors
 from .backend import Backend, SqlWorkspace
 from .command import HIVE, Command
 from .errors import Name
+from .properties import check_properties
 from .registry import STORAGE_ROOT
 
 CREATES_TABLE = ("CREATE TABLE", "CREATE LIKE", "DEEP CLONE", "SHALLOW CLONE")
@@ -108,6 +109,8 @@ class Refusals:
 
     def _check_table(self, command: Command) -> None:
         name, definition = command.name, command.definition
+        if command.verb.endswith("CLONE"):
+            check_properties(definition.properties, delta=True)
         if command.verb == "CREATE LIKE" and (name[0] == HIVE) != (command.other_name[0] == HIVE):
             raise errors.not_in_unity(
                 "CREATE TABLE LIKE needs both tables in Unity Catalog, or both outside it."

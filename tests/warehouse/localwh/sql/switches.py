@@ -34,7 +34,7 @@ class SqlSwitches:
     reclone_is_incremental: bool = True
     owners_pass_deny: bool = True
     revoke_erases_grant: bool = True
-    uc_admins_pass: bool = True
+    uc_admins_pass: bool = False
     hive_view_reads_uc: bool = True
     uc_view_reads_hive: bool = True
     serde_error: str = "ClassNotFoundException"

@@ -7,8 +7,9 @@ from .. import errors
 from ..backend import HIVE_ROOT, SqlWorkspace
 from ..command import HIVE, Command
 from ..errors import Name
+from ..properties import check_properties
 from ..registry import STORAGE_ROOT
-from .checks import check_columns, check_properties
+from .checks import check_columns
 from .model import Commit, Content, Estate, Folder, Meta, Schema, Table
 
 
@@ -27,7 +28,7 @@ class Change:
         self, folder: Folder, operation: str, meta: Meta, content: Content, **parameters: str
     ) -> None:
         now, user = self.workspace.clock.now(), self.command.principal
-        folder.commit(Commit(now, user, operation, parameters, meta, content))
+        folder.commit(Commit(now, user, operation, parameters, meta, content, self.command.job))
 
 
 class Alter(Change):
@@ -53,8 +54,8 @@ class Alter(Change):
             self._delete_files(table)
 
     def _delete_files(self, table: Table) -> None:
-        if table.type == "MANAGED":
-            self.estate.folders.pop(table.location or "", None)
+        if table.type == "MANAGED" and table.location:
+            self.estate.take_files(table.location)
 
     def _of_its_kind(self) -> Table:
         table = self.estate.table(self.name)
@@ -78,10 +79,10 @@ class Alter(Change):
             raise errors.already_exists(new)
         self.estate.schema(new).tables[new[2]] = table
         del self.estate.schema(self.name).tables[self.name[2]]
-        if table.type == "MANAGED" and new[0] == HIVE:
-            folder = self.estate.folders.pop(table.location or "", Folder())
+        if table.type == "MANAGED" and table.location and new[0] == HIVE:
+            moved = self.estate.take_files(table.location)
             table.location = default_location(self.estate, new)
-            self.estate.folders[table.location] = folder
+            self.estate.folders |= {table.location + path: each for path, each in moved.items()}
 
     def _edit(self, operation: str, change: Callable[[Meta], Meta], **parameters: str) -> None:
         if len(self.name) == 2:

@@ -32,6 +32,13 @@ class Memory:
         self.estate.schemas[HIVE, "default"] = Schema(HIVE_ROOT, Meta())
 
     def start(self, command: Command, session: Session) -> Work:
+        work = self._work(command, session)
+        for name in work.scanned:
+            if self.estate.lost_files(self.estate.table(name)):
+                raise errors.missing_file(f"of {errors.quoted(name)}")
+        return work
+
+    def _work(self, command: Command, session: Session) -> Work:
         workspace, estate, verb = self.workspace, self.estate, command.verb
         zone = session.state.get("zone", workspace.switches.timezone)
         if not command.understood or (command.target and command.target.path):
@@ -84,18 +91,19 @@ class Memory:
                 {"name": c.name, "type": c.type, "comment": c.comment} for c in meta.columns
             ],
             "partitioned_by": list(meta.partitioned_by),
-            **folder.content._asdict(),
+            **(Content() if self.estate.lost_files(found) else folder.content)._asdict(),
             "listing": folder.listing,
             "id": folder.delta_id or None,
             "version": len(folder.commits) - 1 if folder.commits else None,
         }
 
     def register(self, source: Name, target: Name) -> None:
+        self.estate.check_room(target, self.workspace.switches.tables_per_schema)
         twin = replace(self.estate.table(source), type="EXTERNAL", partitions=None, statistics=None)
         self.estate.schema(target).tables[target[2]] = twin
 
     def delete_files(self, location: str) -> None:
-        self.estate.folders.pop(location, None)
+        self.estate.take_files(location)
 
     def seed(self, name: Name, spec: Mapping[str, Any]) -> None:
         if self.estate.find(name):

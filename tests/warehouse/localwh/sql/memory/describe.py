@@ -38,7 +38,8 @@ _DETAIL = (
 )
 _HISTORY = (
     "version:bigint timestamp:timestamp userId userName operation "
-    "operationParameters:map<string,string> job:struct<jobId:string> "
+    "operationParameters:map<string,string> "
+    "job:struct<jobId:string,jobName:string,jobRunId:string> "
     "notebook:struct<notebookId:string> clusterId readVersion:bigint isolationLevel "
     "isBlindAppend:boolean operationMetrics:map<string,string> userMetadata engineInfo"
 )
@@ -191,9 +192,10 @@ class Describe:
         commits = self.estate.delta(self.name, "DESCRIBE HISTORY").commits
         rows: list[Row] = []
         for version in range(len(commits) - 1, -1, -1)[: self.command.limit]:
-            at, user, operation, parameters, _, content = commits[version]
+            at, user, operation, parameters, _, content, job = commits[version]
             row: Row = [str(version), time_text(at), None, user, operation, _json(parameters)]
-            row += [None, None, None, str(version - 1) if version else None, "Serializable"]
+            row += [_json(job) if job else None, None, None]
+            row += [str(version - 1) if version else None, "Serializable"]
             appends = parameters.get("mode") == "Append"
             added = content.rows - (commits[version - 1].content.rows if appends else 0)
             writes = operation in ("WRITE", "STREAMING UPDATE") or "AS SELECT" in operation

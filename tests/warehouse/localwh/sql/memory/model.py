@@ -5,8 +5,9 @@ import uuid
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...engine import Json
 from .. import errors
-from ..command import Field
+from ..command import HIVE, Field
 from ..errors import Name
 
 ROW_BYTES = 100
@@ -48,6 +49,7 @@ class Commit(NamedTuple):
     parameters: dict[str, str]
     meta: Meta
     content: Content
+    job: Json | None = None
 
 
 @dataclass(slots=True)
@@ -83,7 +85,7 @@ class Table:
     statistics: int | None = None
     partitions: dict[str, str | None] | None = None  # those added by hand, with their locations
     output_columns: str = ""  # of a view's query, as DESCRIBE lists them
-    files_of: str | None = None  # where a shallow clone's files are
+    borrowed: tuple[str, Folder] | None = None  # a shallow clone's files, and where they were
 
 
 @dataclass
@@ -123,6 +125,25 @@ class Estate:
         if table.format == "delta" and not (folder and folder.commits):
             raise errors.no_delta_log(name)
         return folder or self.folders.setdefault(table.location or "", Folder())
+
+    def take_files(self, location: str) -> dict[str, Folder]:
+        """Removes a folder with those inside it, and returns each by its path from there."""
+        inside = location + "/"
+        paths = [path for path in self.folders if path == location or path.startswith(inside)]
+        return {path.removeprefix(location): self.folders.pop(path) for path in paths}
+
+    def lost_files(self, table: Table) -> bool:
+        """Whether it is a shallow clone whose source's files have moved or gone."""
+        if not table.borrowed:
+            return False
+        location, folder = table.borrowed
+        return self.folders.get(location) is not folder
+
+    def check_room(self, name: Name, quota: int) -> None:
+        tables = self.schema(name).tables
+        if name[0] != HIVE and name[2] not in tables and len(tables) >= quota:
+            text = f"Cannot create 1 Table(s) in Schema {name[1]} (limit: {quota})."
+            raise errors.error("QUOTA_EXCEEDED.UC_RESOURCE_QUOTA_EXCEEDED", "54000", text)
 
     def delta(self, name: Name, verb: str) -> Folder:
         table = self.stored(name, verb)

@@ -79,7 +79,10 @@ class Query:
             for ref in find_qualifiers(command.tokens, command.refs(), command.scope):
                 edits.append((ref.start, ref.end, errors.quoted(ref.name[2:])))
         start, end = command.tokens[command.query or 0].start, command.tokens[-1].end
-        return self._relation(_parse(splice(command.sql, edits, start, end)))
+        try:
+            return self._relation(_parse(splice(command.sql, edits, start, end)))
+        except Unknown as unknown:
+            raise errors.not_understood(f"the value of {unknown}") from None
 
     def check_syntax(self) -> None:
         """Of a whole statement whose effect on rows is not worked out."""
@@ -139,12 +142,19 @@ class Query:
             "current_timezone()": self.zone,
             "current_catalog()": catalog,
             "current_user()": self.command.principal,
-            "subquery()": lambda node: self._relation(node).result().rows[0][0],
+            "subquery()": self._scalar,
             **dict.fromkeys(("current_schema()", "current_database()"), schema),
             **dict.fromkeys(
                 ("current_timestamp()", "now()"), time_text(self.workspace.clock.now())
             ),
         }
+
+    def _scalar(self, node: Node) -> str | None:
+        rows = self._relation(node).result().rows
+        if len(rows) > 1:
+            text = "More than one row returned by a subquery used as an expression."
+            raise errors.error("SCALAR_SUBQUERY_TOO_MANY_ROWS", "21000", text)
+        return rows[0][0] if rows else None
 
     def _values(self, node: Node) -> Relation:
         session = self._session()

@@ -74,7 +74,7 @@ def listing_of(estate: Estate, name: Name) -> Relation:
         raise errors.unknown_column("_metadata")
     folder = estate.folder(name, table)
     places = [*estate.partitions(name, table).values()] or [table.location or ""]
-    places = [table.files_of] if table.files_of else places
+    places = [table.borrowed[0]] if table.borrowed else places
     files = _files(places, folder.content.bytes, folder.listing) if folder.content.rows else []
     # Only a columnar file's footer tells whether it has rows.
     scans = () if table.format in ("parquet", "delta") else (Scan(name, folder.content.bytes),)

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from ...engine import Result
 from .. import errors
 from ..backend import CLONE_HEADER, SqlWorkspace, Work, table_of
-from ..command import HIVE, Command, Field
+from ..command import Command, Field
+from ..properties import check_properties
 from . import costs
 from .alter import Change, default_location, location_of
-from .checks import check_columns, check_properties
+from .checks import check_columns
 from .model import ROW_BYTES, Content, Estate, Folder, Meta, Table, digest
 from .query import Query
 from .relations import Relation, Scan
@@ -28,17 +29,14 @@ class Write(Change):
 
     def _existing(self, kind: str) -> Table | None:
         """What this statement would replace or keep."""
-        schema, old = self.estate.schema(self.name), self.estate.find(self.name)
+        self.estate.check_room(self.name, self.workspace.switches.tables_per_schema)
+        old = self.estate.find(self.name)
         if old and "IF NOT EXISTS" not in self.flags:
             if "OR REPLACE" not in self.flags:
                 raise errors.already_exists(self.name)
             if (old.format or "view") != kind:
                 text = f"{errors.quoted(self.name)} cannot be replaced by a {kind} table or view."
                 raise errors.error("UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", text)
-        quota = self.workspace.switches.tables_per_schema
-        if not old and self.name[0] != HIVE and len(schema.tables) >= quota:
-            text = f"Cannot create 1 Table(s) in Schema {self.name[1]} (limit: {quota})."
-            raise errors.error("QUOTA_EXCEEDED.UC_RESOURCE_QUOTA_EXCEEDED", "54000", text)
         return old
 
     def _new_table(self, kind: str, meta: Meta) -> Table:
@@ -60,6 +58,7 @@ class Write(Change):
         if old and "IF NOT EXISTS" in self.flags:
             return None
         table = old or self._new_table(kind, meta)
+        table.borrowed = None
         folder = self.estate.folders.setdefault(table.location or "", Folder())
         self.estate.schema(self.name).tables[self.name[2]] = table
         if kind != "delta":
@@ -135,10 +134,11 @@ class Write(Change):
         shallow = self.command.verb == "SHALLOW CLONE"
         kept = before.bytes if before and switches.reclone_is_incremental else 0
         size = 0 if shallow else content.bytes - (kept if kept <= content.bytes else 0)
+        files = source.borrowed or (source.location or "", self.estate.folder(ref.name, source))
 
         def run() -> Result:
-            if table := self._create("delta", meta, content, "CLONE"):
-                table.files_of = source.location if shallow else None
+            if (table := self._create("delta", meta, content, "CLONE")) and shallow:
+                table.borrowed = files
             figures = (content.bytes, min(content.rows, 1), 0, min(size, 1), 0, size)
             return table_of(CLONE_HEADER, [[str(figure) for figure in figures]])
 

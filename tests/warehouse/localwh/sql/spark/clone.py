@@ -63,8 +63,7 @@ def _copy_file(source: Path, target: Path) -> None:
     try:
         shutil.copyfile(source, target)
     except FileNotFoundError:
-        text = f"Encountered error while reading file {source.name}. File does not exist."
-        raise errors.error("FAILED_READ_FILE.FILE_NOT_EXIST", "KD001", text) from None
+        raise errors.missing_file(source.name) from None
 
 
 class Clone:
