@@ -88,7 +88,6 @@ class Hold(Trigger):
 
 class Warehouse:
     warehouse_id = "local"
-    workspace_id = "1234567890"
     cluster_id = "local-cluster"
 
     def __init__(self, url: str, token: str = TOKEN, workspace: str = "main") -> None:
@@ -166,8 +165,9 @@ class Warehouse:
         """Runs each in turn, with hive_metastore as the current catalog, and returns the last one's
         rows, as text. Raises SqlFailed.
 
-        `how` is any of principal ("admin"), catalog, schema, cluster, enforce_grants, and
-        history=True to show it in the query history.
+        `how` is any of principal, catalog, schema, cluster, enforce_grants, and history=True to
+        show it in the query history. With no principal it is "admin", and passes every check of
+        Unity Catalog's; a principal that is named has only its own rights.
         """
         rows: list[Row] = []
         for statement in statements:
@@ -243,9 +243,8 @@ class Warehouse:
     # Principals
 
     def set_principal(self, name: str, **about: Any) -> None:
-        """groups, admin, exists, workspace_local; and kind (user, group, service_principal), where
-        the name misleads: SCIM takes a@b for a user, a UUID for a service principal, and any
-        other name for a group."""
+        """groups, admin, exists, workspace_local. SCIM takes a@b for a user, a UUID for a service
+        principal, and any other name for a group."""
         self.control("set_principal", name=name, about=about)
 
     def add_token(self, principal: str = "admin", token: str | None = None) -> str:
@@ -286,10 +285,10 @@ class Warehouse:
         """The latest HTTP requests: {at, call, method, path, headers, status, fault}."""
         return list(self.control("requests", call=call))
 
-    def stats(self, reset_peak: bool = False) -> Json:
-        """statements, writes, in_flight, peak, held, late_twins, contexts, calls (counts by name),
-        hits (of faults and rules) and cpu_seconds."""
-        return dict(self.control("stats", reset_peak=reset_peak))
+    def stats(self) -> Json:
+        """statements, writes, in_flight, peak, held, late_twins, contexts, calls (counts by name)
+        and hits (of faults and rules)."""
+        return dict(self.control("stats"))
 
     def wait_idle(self) -> None:
         wait_until(lambda: not self.stats()["in_flight"], "the warehouse to be idle")

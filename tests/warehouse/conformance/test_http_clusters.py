@@ -1,4 +1,5 @@
 import pytest
+from databricks.sdk import WorkspaceClient
 from databricks.sdk.errors import DatabricksError
 from databricks.sdk.service import compute
 
@@ -47,3 +48,13 @@ def test_a_restart_loses_the_contexts(warehouse, sdk):
     wait_until(lambda: sdk.clusters.get("local-cluster").state == compute.State.RUNNING)
     with pytest.raises(DatabricksError, match="ContextNotFound"):
         run(sdk, context, "SELECT 1")
+
+
+def test_the_access_mode_decides_whether_legacy_grants_are_checked(warehouse):
+    warehouse.seed("sales.t", rows=3)
+    ann = WorkspaceClient(host=warehouse.url, token=warehouse.add_token("ann"))
+    count = "SELECT count(*) FROM hive_metastore.sales.t"
+    assert ann.clusters.get("local-cluster").data_security_mode.value == "SINGLE_USER"
+    assert run(ann, new_context(ann), count).data == [[3]]
+    warehouse.set_cluster(data_security_mode="USER_ISOLATION")
+    assert "INSUFFICIENT_PERMISSIONS" in run(ann, new_context(ann), count).summary

@@ -78,3 +78,11 @@ def test_jobs_are_listed_in_pages_and_a_missing_one_is_refused(warehouse, sdk):
     assert {job.job_id for job in sdk.jobs.list(limit=2)} == ids
     with pytest.raises(ResourceDoesNotExist, match="does not exist"):
         sdk.jobs.get(1)
+
+
+def test_a_job_is_created_and_deleted(sdk):
+    job_id = sdk.jobs.create(name="made", tasks=[jobs.Task("main")]).job_id
+    assert [(job.job_id, job.creator_user_name) for job in sdk.jobs.list()] == [(job_id, "admin")]
+    assert [task.task_key for task in sdk.jobs.get(job_id).settings.tasks] == ["main"]
+    sdk.jobs.delete(job_id)
+    assert not list(sdk.jobs.list())

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from localwh.engine import Session, SqlError, make_engine
+from localwh.executor import Execution
+from localwh.workspace import Workspace
 
 A, B, C = (f"hive_metastore.db.{name}" for name in "abc")
 COPY = f"CREATE TABLE main.default.t AS SELECT * FROM {A}"
@@ -62,19 +64,58 @@ def test_setting_a_property_fails_a_concurrent_writer(memory):
         insert.finish()
 
 
+def test_a_path_that_was_claimed_meanwhile_is_refused(memory):
+    create = "CREATE TABLE main.default.{} LOCATION 's3://lake/x' AS SELECT 1 AS id"
+    late = memory.prepare(create.format("late"), Session())
+    memory.execute(create.format("early"))
+    with pytest.raises(SqlError, match="LOCATION_OVERLAP"):
+        late.finish()
+
+
+def test_a_shallow_clone_has_rows_only_while_its_sources_files_are_in_place(memory):
+    def rows_after(sql):
+        memory.execute(sql, Session(catalog="hive_metastore", schema="db"))
+        return memory.tables("hive_metastore.db.twin")[0]["rows"]
+
+    memory.seed([{"name": "db.d", "format": "delta"}])
+    assert rows_after("CREATE TABLE twin SHALLOW CLONE d") == 10
+    assert rows_after("ALTER TABLE d RENAME TO e") == 0
+    assert rows_after("ALTER TABLE e RENAME TO d") == 10
+    assert rows_after("DROP TABLE d") == 0
+    assert rows_after("CREATE TABLE d AS SELECT * FROM a") == 0
+
+
+def test_a_subquery_with_no_rows_is_null(memory):
+    assert memory.execute("SELECT (SELECT 1 WHERE false)").rows == [[None]]
+
+
 @pytest.mark.parametrize(
-    "sql",
+    ("sql", "error_class"),
     [
-        f"SELECT * FROM {A}",
-        f"SELECT count(*) FROM {A} WHERE id = 1",
-        f"CACHE TABLE {A}",
-        "SELECT (",
-        "",
+        (f"SELECT * FROM {A}", "UNSUPPORTED_FEATURE"),
+        (f"SELECT count(*) FROM {A} WHERE id = 1", "UNSUPPORTED_FEATURE"),
+        (f"SELECT * FROM {A} LIMIT abs(1)", "UNSUPPORTED_FEATURE"),
+        (f"CACHE TABLE {A}", "UNSUPPORTED_FEATURE"),
+        (f"SHOW CREATE TABLE {A}", "UNSUPPORTED_FEATURE"),
+        ("SELECT (", "PARSE_SYNTAX_ERROR"),
+        ("", "UNSUPPORTED_FEATURE"),
     ],
 )
-def test_it_refuses_what_it_cannot_know(memory, sql):
-    with pytest.raises(SqlError):
+def test_it_refuses_what_it_cannot_know(memory, sql, error_class):
+    with pytest.raises(SqlError) as caught:
         memory.execute(sql)
+    assert caught.value.error_class == error_class
+
+
+@pytest.mark.parametrize("stage", ["parse", "start"])
+def test_a_fault_of_the_engines_own_fails_the_statement_and_is_in_the_ledger(
+    memory, monkeypatch, stage
+):
+    monkeypatch.setattr(memory.imitation, stage, lambda *_: 1 / 0)
+    executor = Workspace(memory, "token").executor
+    executor.submit(Execution("SELECT 1", "SELECT 1", Session(), "warehouse"))
+    (line,) = executor.ledger.values()
+    assert (line.state, line.error.error_class) == ("FAILED", "LOCAL_WAREHOUSE_BUG")
 
 
 def test_every_switch_is_documented(memory):

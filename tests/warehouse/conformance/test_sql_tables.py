@@ -1,6 +1,7 @@
 """Tables, copies and views behave alike on both engines, and as Databricks documents."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from databricks.sdk import WorkspaceClient
@@ -45,6 +46,15 @@ def refusal(warehouse, sql, **how):
 
 def details(warehouse, table):
     return {row[0]: row[1] for row in warehouse.sql(f"DESCRIBE TABLE EXTENDED {table}")}
+
+
+def stored(warehouse, hive, *literals):
+    """What each reads back as from a table's properties."""
+    warehouse.seed(f"{warehouse.db}.t", rows=0)
+    pairs = ", ".join(f"'k{at}' = {literal}" for at, literal in enumerate(literals))
+    warehouse.sql(f"ALTER TABLE {hive}.t SET TBLPROPERTIES ({pairs})")
+    shown = dict(warehouse.sql(f"SHOW TBLPROPERTIES {hive}.t"))
+    return [shown[f"k{at}"] for at in range(len(literals))]
 
 
 def test_a_copy_has_its_sources_checksum_and_a_rename_moves_no_files(warehouse, hive, unity):
@@ -130,6 +140,46 @@ def test_sync_answers_with_a_row_and_shares_the_files(warehouse, hive, unity):
     assert warehouse.value(f"SELECT count(*) FROM {unity}.t") == "3"
 
 
+def test_of_syncs_that_race_for_a_path_one_wins(warehouse, hive, unity):
+    warehouse.seed(*(f"{warehouse.db}.{n}" for n in "abc"), location=f"s3://lake/{hive}", rows=0)
+    syncs = [f"SYNC TABLE {unity}.{name} FROM {hive}.{name}" for name in "abc"]
+    with ThreadPoolExecutor() as pool:
+        codes = [row["status_code"] for (row,) in pool.map(warehouse.records, syncs)]
+    assert sorted(codes) == ["LOCATION_OVERLAP", "LOCATION_OVERLAP", "SUCCESS"]
+
+
+@pytest.mark.parametrize("harm", ["DROP TABLE {0}", "ALTER TABLE {0} RENAME TO {0}_old"])
+def test_a_managed_table_takes_the_files_of_others_with_it(warehouse, hive, harm):
+    warehouse.seed(f"{warehouse.db}.t", format="delta", rows=2)
+    inside = warehouse.table(f"{hive}.t")["location"] + "/inner"
+    warehouse.seed(f"{warehouse.db}.inner", location=inside, rows=2)
+    warehouse.sql(f"CREATE TABLE {hive}.twin SHALLOW CLONE {hive}.t")
+    for name in ("inner", "twin"):
+        assert warehouse.value(CHECKSUM.format(f"{hive}.{name}")) == "2"
+    warehouse.sql(harm.format(f"{hive}.t"))
+    assert warehouse.value(CHECKSUM.format(f"{hive}.inner")) == "0"
+    assert refusal(warehouse, CHECKSUM.format(f"{hive}.twin")).sqlstate == "KD001"
+
+
+def test_a_file_that_cannot_be_read_fails_only_what_opens_it(warehouse, hive):
+    warehouse.seed(f"{warehouse.db}.t", rows=0)
+    warehouse.alter(f"{hive}.t", read_error={"class": "FAILED_READ_FILE.NO_HINT"})
+    warehouse.sql(
+        f"SELECT typeof(first(id)) FROM (SELECT * FROM {hive}.t LIMIT 0)",
+        f"DESCRIBE QUERY SELECT * FROM {hive}.t",
+    )
+    assert refusal(warehouse, CHECKSUM.format(f"{hive}.t")).error_class.startswith("FAILED_READ")
+
+
+def test_columns_and_details_are_shown_under_the_names_that_the_client_knows(warehouse, unity):
+    warehouse.sql(f"CREATE TABLE {unity}.t (id INT)")
+    assert warehouse.sql(f"SHOW COLUMNS IN {unity}.t") == [["id"]]
+    if warehouse.engine == "spark":
+        show = f"SHOW TABLE EXTENDED IN {unity} LIKE 't'"
+        assert warehouse.sql(show, catalog=warehouse.catalog)[0][:2] == [unity, "t"]
+        assert refusal(warehouse, show).error_class.startswith("CROSS_CATALOG")
+
+
 def test_a_cluster_makes_a_managed_table_external(warehouse, hive, unity, run_python):
     name = warehouse.name("mounted")
     warehouse.sql(f"CREATE SCHEMA {name} LOCATION 's3://{name.replace('_', '-')}/db'")
@@ -140,11 +190,12 @@ def test_a_cluster_makes_a_managed_table_external(warehouse, hive, unity, run_py
         run_python(f"""
 state = spark._jsparkSession.sessionState()
 name = state.sqlParser().parseTableIdentifier("{name}.t")
-table = state.catalog().getTableMetadata(name)
-values = [getattr(table, f"copy$default${{n + 1}}")() for n in range(table.productArity())]
+table = state.catalog().getTableRawMetadata(name)
+count = sum(m.getName().startswith("copy$default$") for m in table.getClass().getMethods())
+values = [getattr(table, f"copy$default${{n + 1}}")() for n in range(count)]
 values[1] = spark._jvm.org.apache.spark.sql.catalyst.catalog.CatalogTableType.EXTERNAL()
 state.catalog().alterTable(table.copy(*values))
-dbutils.notebook.exit(state.catalog().getTableMetadata(name).tableType().name())
+dbutils.notebook.exit(state.catalog().getTableRawMetadata(name).tableType().name())
 """)
         == "EXTERNAL"
     )
@@ -178,6 +229,8 @@ def test_a_short_name_belongs_to_the_current_catalog(warehouse, unity):
 
 def test_what_databricks_refuses_is_refused(warehouse, hive, unity):
     warehouse.seed(f"{warehouse.db}.t", columns="id INT, `a b` STRING", rows=0)
+    warehouse.seed(f"{warehouse.db}.d", format="delta", rows=0)
+    clone = f"CREATE TABLE {unity}.t DEEP CLONE {hive}.d"
     for sql, error_class in {
         f"CREATE TABLE {unity}.t LIKE {hive}.t": "UC_COMMAND_NOT_SUPPORTED",
         f"CREATE TABLE {unity}.t (id INT) USING parquet": "MANAGED_TABLE_FORMAT",
@@ -187,6 +240,10 @@ def test_what_databricks_refuses_is_refused(warehouse, hive, unity):
         f"CREATE TABLE {unity}.t (a INT) TBLPROPERTIES ('delta.x' = '1')": "DELTA_UNKNOWN_CONF",
         f"CREATE TABLE {unity}.t DEEP CLONE {hive}.t": "DELTA_CLONE_UNSUPPORTED_SOURCE",
         f"CREATE TABLE {unity}.t DEEP CLONE {hive}.t COMMENT 'c'": "PARSE_SYNTAX_ERROR",
+        f"{clone} TBLPROPERTIES ('a' = 'b') PARTITIONED BY (id)": "PARSE_SYNTAX_ERROR",
+        f"{clone} TBLPROPERTIES ('owner' = 'ann')": "UNSUPPORTED_FEATURE.SET_TABLE_PROPERTY",
+        f"{clone} TBLPROPERTIES ('delta.columnMapping.maxColumnId' = '3')": "DELTA_UNKNOWN_CONF",
+        f"CREATE OR REPLACE TABLE IF NOT EXISTS {unity}.t DEEP CLONE {hive}.d": "PARSE_SYNTAX",
         f"CREATE TABLE {hive}.t (id INT) USING parquet": "TABLE_OR_VIEW_ALREADY_EXISTS",
         f"CREATE TABLE {hive}.`a-b` (id INT)": "INVALID_SCHEMA_OR_RELATION_NAME",
         f"ALTER TABLE {hive}.t RENAME TO {unity}.t": "UNSUPPORTED_FEATURE",
@@ -200,12 +257,12 @@ def test_what_databricks_refuses_is_refused(warehouse, hive, unity):
 
 
 @pytest.mark.portable
-def test_literals_are_unescaped_substituted_and_masked(warehouse, hive):
-    warehouse.seed(f"{warehouse.db}.t", rows=0)
-    pairs = r"'a' = 'x\'\\\n\%', 'b' = '<${x}>', 'c' = '$\{x}', 'd' = 'my secret'"
-    warehouse.sql(f"ALTER TABLE {hive}.t SET TBLPROPERTIES ({pairs})")
-    shown = dict(warehouse.sql(f"SHOW TBLPROPERTIES {hive}.t"))
-    assert [shown[key] for key in "abcd"] == ["x'\\\n\\%", "<>", "${x}", "*********(redacted)"]
+def test_literals_are_unescaped(warehouse, hive):
+    assert stored(warehouse, hive, r"'x\'\\\n\%'", r"'$\{x}'") == ["x'\\\n\\%", "${x}"]
+
+
+def test_by_default_variables_vanish_and_secrets_are_masked(warehouse, hive):
+    assert stored(warehouse, hive, "'<${x}>'", "'my secret'") == ["<>", "*********(redacted)"]
 
 
 def test_only_a_cluster_reads_a_table_that_needs_a_jar(warehouse, hive):

@@ -22,7 +22,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--dir", type=Path, required=True, help="where data and logs are kept")
     parser.add_argument("--port", type=int, default=0, help="0 picks a free one")
     parser.add_argument("--token", required=True, help="the admin's access token")
-    parser.add_argument("--tls", action="store_true", help="serve HTTPS, signed by DIR/ca.pem")
     parser.add_argument(
         "--stop-with-input", action="store_true", help="stop when the standard input closes"
     )
@@ -37,7 +36,7 @@ async def serve(server: Server, arguments: argparse.Namespace) -> None:
     if arguments.stop_with_input:
         loop.add_reader(0, lambda: None if os.read(0, 4096) else stop.set())
     try:
-        url = await server.start(arguments.port, arguments.tls)
+        url = await server.start(arguments.port)
     except OSError as error:
         sys.exit(f"cannot listen on port {arguments.port}: {error.strerror}")
     print("ready", url, flush=True)

@@ -7,16 +7,15 @@ from __future__ import annotations
 
 import dataclasses
 import re
-import time
 from collections.abc import Sequence
 from typing import Any
 
 from .api.jobs import describe_run
 from .engine import ADMIN, Json, Session, SqlError
-from .executor import CLIENT_SOURCES, Execution, call_engine
+from .executor import Execution, call_engine
 from .identity import Client, Token
 from .jobs import Job, Use, full_name
-from .rules import Fault, Rule, Triggers
+from .rules import CLIENT_SOURCES, Fault, Rule, Triggers
 from .workspace import Workspace
 
 
@@ -103,7 +102,7 @@ class Control:
 
     async def set_principal(self, name: str, about: Json) -> None:
         self.changed_engine = True
-        self._engine.set_principal(name, **{k: v for k, v in about.items() if k != "kind"})
+        self._engine.set_principal(name, **about)
         self._workspace.identity.principals[name] = about
 
     async def add_token(self, token: str, principal: str = ADMIN) -> None:
@@ -142,9 +141,9 @@ class Control:
             if re.fullmatch(call, each.call)
         ]
 
-    async def stats(self, reset_peak: bool = False) -> Json:
+    async def stats(self) -> Json:
         executor, workspace = self._executor, self._workspace
-        stats = {
+        return {
             "statements": executor.counts["statements"],
             "writes": executor.counts["writes"],
             "last": next((each.number for each in reversed(executor.ledger.values())), 0),
@@ -155,11 +154,7 @@ class Control:
             "calls": workspace.calls,
             "contexts": len(workspace.contexts),
             "hits": sum(each.hits for group in self._triggers.values() for each in group.every),
-            "cpu_seconds": time.process_time(),
         }
-        if reset_peak:
-            executor.peak = executor.in_flight
-        return stats
 
     # What should go wrong
 

@@ -15,13 +15,12 @@ from typing import Literal, TypeVar
 
 from .compute import Compute
 from .engine import Column, Engine, Json, Result, Session, SqlError, Statement
-from .rules import Rule, Triggers
+from .rules import CLIENT_SOURCES, Rule, Triggers
 from .switches import Switches
 
 T = TypeVar("T")
 
 THREADS = ThreadPoolExecutor(max_workers=64)
-CLIENT_SOURCES = ("warehouse", "cluster")
 UNPOLLED_SECONDS = 15 * 60
 
 

@@ -50,11 +50,8 @@ class Identity:
 
     def kind_of(self, name: str) -> str | None:
         """user, group or service_principal; None if it does not exist."""
-        described = self.principals.get(name, {})
-        if not described.get("exists", True):
+        if not self.principals.get(name, {}).get("exists", True):
             return None
-        if described.get("kind"):
-            return str(described["kind"])
         if APPLICATION_ID.fullmatch(name):
             return "service_principal"
         return "user" if "@" in name or name == ADMIN else "group"

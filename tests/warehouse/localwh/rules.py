@@ -11,6 +11,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from .engine import Json, Row
 
+CLIENT_SOURCES = ("warehouse", "cluster")
 INCIDENTAL = re.compile(r"/\*.*?\*/|--[^\n]*|[0-9a-f]{8,}|\d\d:\d\d:[\d.]+")
 
 
@@ -112,9 +113,10 @@ class Rule(Trigger):
         }
     )
 
-    # start: nothing has happened. commit: it has read, and not yet written. end: it took effect.
+    # start: nothing has happened. end: it took effect. commit: on `memory` it has read and not yet
+    # written; Spark does both at once, so there it is the same as start.
     at: str = "start"
-    source: Sequence[str] = ("warehouse", "cluster")
+    source: Sequence[str] = CLIENT_SOURCES
     message: str = ""
     sqlstate: str = "XX000"
     error_code: str = "BAD_REQUEST"

@@ -90,9 +90,9 @@ class Server:
         self.token = token
         self.endpoints: dict[str, Endpoint] = {}
 
-    async def start(self, port: int, tls: bool) -> str:
+    async def start(self, port: int) -> str:
         self.endpoints["main"] = Endpoint(self, self.engine)
-        return await self.endpoints["main"].listen(port, tls)
+        return await self.endpoints["main"].listen(port)
 
     async def stop(self) -> None:
         for endpoint in list(self.endpoints.values()):

@@ -13,6 +13,7 @@ from ..workspace import CLUSTER_ID, Context
 from .call import ApiError, Call, invalid, refusal, route
 
 MOST_CONTEXTS = 145
+TABLE_ACL_MODES = ("USER_ISOLATION", "LEGACY_TABLE_ACL")
 STATUS = {"PENDING": "Queued", "RUNNING": "Running", "CANCELED": "Cancelled"}
 JSON_TYPES = {"INT": "integer", "LONG": "long", "SHORT": "short", "BOOLEAN": "boolean"}
 
@@ -25,6 +26,10 @@ def require_cluster(call: Call) -> None:
 @route("clusters.get", "GET", "/api/2.1/clusters/get")
 async def get(call: Call) -> Json:
     require_cluster(call)
+    return describe(call)
+
+
+def describe(call: Call) -> Json:
     return {
         "cluster_id": CLUSTER_ID,
         "cluster_name": "Local cluster",
@@ -77,7 +82,8 @@ async def create_context(call: Call) -> Json:
     if len(contexts) >= MOST_CONTEXTS:
         del contexts[next(iter(contexts))]
     context_id = str(secrets.randbits(62))
-    contexts[context_id] = Context(Session(call.principal, cluster=True))
+    enforces = describe(call)["data_security_mode"] in TABLE_ACL_MODES
+    contexts[context_id] = Context(Session(call.principal, cluster=True, enforce_grants=enforces))
     return {"id": context_id}
 
 

@@ -150,8 +150,7 @@ async def list_runs(call: Call) -> Json:
         run
         for run in reversed(call.workspace.jobs.runs.values())
         if (job is None or run.job is job)
-        and call.fields.get("active_only" if run.ended_at else "completed_only") != "true"
-        and run.started_at * 1000 >= call.number("start_time_from", 0)
+        and not (run.ended_at and call.fields.get("active_only") == "true")
     ]
     page, body = call.page(runs, call.number("limit", 20, most=25) or 25)
     return body | ({"runs": [describe_run(run) for run in page]} if page else {})

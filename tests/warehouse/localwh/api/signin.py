@@ -12,7 +12,6 @@ from ..workspace import WORKSPACE_ID
 from .call import ApiError, Call, refusal, route
 
 DATABRICKS_RESOURCE = "2ff814a6-3304-4ab8-85cb-cd0e6f879c1d"
-MANAGEMENT_RESOURCE = "https://management.core.windows.net/"
 TENANT = "11111111-2222-3333-4444-555555555555"
 
 
@@ -93,7 +92,7 @@ async def oauth_token(call: Call) -> Json:
 @route("token", "POST", "/{tenant}/oauth2/token", public=True)
 async def entra_token(call: Call) -> Json:
     form = dict(parse_qsl(call.raw_body.decode()))
-    if form.get("resource") not in (DATABRICKS_RESOURCE, MANAGEMENT_RESOURCE):
+    if form.get("resource") != DATABRICKS_RESOURCE:
         raise oauth_error(400, "invalid_resource", "AADSTS500011: The resource was not found")
     body = grant(call, form, form.get("client_id", ""), form.get("client_secret", ""))
     return body | {"expires_in": str(body["expires_in"]), "resource": form["resource"]}

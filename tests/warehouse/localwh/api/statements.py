@@ -54,9 +54,7 @@ def result_options(call: Call) -> Json | None:
         if external:
             raise refusal(501, "NOT_IMPLEMENTED", "The local warehouse serves only JSON_ARRAY.")
         raise invalid("The INLINE disposition supports only the JSON_ARRAY format.")
-    options: Json = {
-        name: call.number(name) for name in ("row_limit", "byte_limit") if name in fields
-    }
+    options: Json = {"row_limit": call.number("row_limit")} if "row_limit" in fields else {}
     return (options | {"external": True} if external else options) or None
 
 
@@ -170,14 +168,6 @@ def describe(call: Call, execution: Execution) -> Json:
     return body
 
 
-def rows_within(rows: list[Row], limit: int) -> list[Row]:
-    for count, row in enumerate(rows):
-        limit -= len(orjson.dumps(row))
-        if limit < 0:
-            return rows[:count]
-    return rows
-
-
 class Chunks:
     def __init__(self, call: Call, execution: Execution, result: Result) -> None:
         options = execution.options or {}
@@ -187,8 +177,6 @@ class Chunks:
         self.switches = call.workspace.switches
         self.external = options.get("external", False)
         self.rows = result.rows[: options["row_limit"]] if "row_limit" in options else result.rows
-        if "byte_limit" in options:
-            self.rows = rows_within(self.rows, options["byte_limit"])
         self.size = self.switches.chunk_rows
         self.count = -(-len(self.rows) // self.size)
 

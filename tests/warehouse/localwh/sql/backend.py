@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -25,6 +26,8 @@ class SqlWorkspace:
     switches: SqlSwitches = field(default_factory=SqlSwitches)
     principals: Principals = field(default_factory=Principals)
     registry: Registry = field(default_factory=Registry)
+    # Held from the check that a path is free until a table has claimed it.
+    claiming: threading.Lock = field(default_factory=threading.Lock)
 
 
 class TableInfo(NamedTuple):

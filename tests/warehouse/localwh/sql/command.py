@@ -1,6 +1,7 @@
 """A parsed statement."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..engine import Json
@@ -86,6 +87,17 @@ class Command:
     @property
     def writes(self) -> bool:
         return self.kind not in _READ_ONLY and "DRY RUN" not in self.flags
+
+    @property
+    def reads_files(self) -> bool:
+        """Judged from the text: whether it opens the files of the tables that it reads."""
+        if self.verb in ("CREATE VIEW", "ALTER VIEW", "CREATE LIKE", "DESCRIBE QUERY"):
+            return False
+        return not any(a.key == "LIMIT" and b.text == "0" for a, b in pairwise(self.tokens))
+
+    @property
+    def lists_files(self) -> bool:
+        return any(token.text.lower() == "_metadata" for token in self.tokens)
 
     @property
     def query_text(self) -> str:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 
-from ..engine import Result, Row, Session
+from ..engine import Result, Session
 from . import errors, grants
 from .access import Access
 from .backend import Backend, SqlWorkspace, Work, matching, table_of
 from .command import ANY_FILE, HIVE, Command
 from .errors import Name
 from .parser import parse
-from .refusals import CREATES, CREATES_TABLE, Refusals, cloud_path
+from .refusals import CREATES, CREATES_TABLE, Refusals, check_unclaimed, cloud_path
 from .registry import Record, View
 from .sync import Sync
 
@@ -35,7 +35,6 @@ class Imitation:
             "SHOW TABLES": self._show_tables,
             "SHOW VIEWS": self._show_tables,
             "CREATE CATALOG": self._create_catalog,
-            "DESCRIBE CATALOG": self._describe_catalog,
             "DROP CATALOG": self._drop_catalog,
             "USE": self._use,
             "SYNC": self._sync,
@@ -70,7 +69,7 @@ class Imitation:
         if command.verb == "SHOW TBLPROPERTIES":
             work.run = lambda: self._redact(run())
         elif command.writes and command.target and command.target.path is None:
-            work.run = lambda: self._recorded(command, run)
+            work.run = lambda: self._claimed(command, run)
         return work
 
     def _redact(self, result: Result) -> Result:
@@ -79,6 +78,15 @@ class Imitation:
             if any(pattern.search(cell or "") for cell in row):
                 row[-1] = _MASK
         return result
+
+    def _claimed(self, command: Command, run: Callable[[], Result]) -> Result:
+        """Another table may have taken the path since the statement started."""
+        path = command.verb in CREATES_TABLE and self._new_record(command).claim
+        if not path:
+            return self._recorded(command, run)
+        with self.workspace.claiming:
+            check_unclaimed(self.workspace, path, command.name)
+            return self._recorded(command, run)
 
     def _recorded(self, command: Command, run: Callable[[], Result]) -> Result:
         """Keeps the registry in step with a change."""
@@ -188,14 +196,6 @@ class Imitation:
         registry.catalogs.add(name[0])
         self.run_unchecked(f"CREATE SCHEMA IF NOT EXISTS {errors.quoted(name)}.default", session)
         return Result()
-
-    def _describe_catalog(self, command: Command, _: Session) -> Result:
-        record = self.workspace.registry.get(command.name)
-        rows: list[Row] = [["Catalog Name", command.name[0]], ["Comment", ""]]
-        rows += [["Owner", record.owner or ""], ["Catalog Type", "Regular"]]
-        if record.storage:
-            rows.append(["Storage Root", record.storage])
-        return table_of("info_name info_value", rows)
 
     def _drop_catalog(self, command: Command, session: Session) -> Result:
         name = command.name

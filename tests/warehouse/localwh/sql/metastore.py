@@ -97,8 +97,7 @@ class Metastore:
             return self.prepare(code, session)
 
         def run() -> Result:
-            own = self.backend.spark_object(session)
-            spark = notebook.Spark(own, lambda sql: self.execute(sql, session))
+            spark = self.backend.spark_object(session)
             variables = session.state.setdefault("variables", {})
             return notebook.run_python(code, variables, spark, self.workspace.switches.mounts)
 

@@ -3,11 +3,11 @@
 import functools
 import io
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from ..engine import Result, Row, SqlError
+from ..engine import Result, SqlError
 
 
 class _Exit(BaseException):
@@ -18,38 +18,8 @@ def _exit(value: object) -> NoReturn:
     raise _Exit(str(value))
 
 
-class _Rows:
-    """The little of a DataFrame that `spark.sql` gives. Values are strings."""
-
-    def __init__(self, result: Result) -> None:
-        self.columns = [column.name for column in result.columns]
-        self._rows = result.rows
-
-    def collect(self) -> list[Row]:
-        return self._rows
-
-    def first(self) -> Row | None:
-        return self._rows[0] if self._rows else None
-
-    def count(self) -> int:
-        return len(self._rows)
-
-
-class Spark:
-    """`sql` knows catalogs and grants; everything else is the engine's own session."""
-
-    def __init__(self, session: object, execute: Callable[[str], Result]) -> None:
-        self._session, self._execute = session, execute
-
-    def sql(self, text: str) -> _Rows:
-        return _Rows(self._execute(text))
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._session, name)
-
-
 def run_python(
-    code: str, variables: dict[str, Any], spark: Spark, mounts: Mapping[str, str]
+    code: str, variables: dict[str, Any], spark: object, mounts: Mapping[str, str]
 ) -> Result:
     output = io.StringIO()
     listed = [

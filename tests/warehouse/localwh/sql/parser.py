@@ -64,9 +64,9 @@ class _Parser(Cursor):
         if self.accept("PARTITION"):
             self.command.words = [definitions.partition_spec(self)]
 
-    def describe_namespace(self, length: int) -> None:
+    def describe_schema(self) -> None:
         self.flag("EXTENDED")
-        self.target(length)
+        self.target(2)
 
     def history(self) -> None:
         self.target()
@@ -116,7 +116,7 @@ class _Parser(Cursor):
 
     def alter(self, length: int) -> None:
         self.target(length)
-        if self.one_of("OWNER TO", "SET OWNER TO"):
+        if self.accept("OWNER TO"):
             self.command.verb = "OWNER"
             self.command.grantee = self.identifier()
         elif self.one_of("SET TBLPROPERTIES", "SET DBPROPERTIES", "SET PROPERTIES"):
@@ -223,13 +223,11 @@ class _Parser(Cursor):
             self.expect("ON")
         self.securable()
 
-    def sync(self, length: int) -> None:
-        self.target(length)
+    def sync(self) -> None:
+        self.target()
         self.flag("AS EXTERNAL")
         self.expect("FROM")
-        self.command.other = read_name(self, self.command.scope, length)
-        if self.accept("SET OWNER"):
-            self.command.grantee = self.identifier()
+        self.command.other = read_name(self, self.command.scope)
         self.flag("DRY RUN")
 
 
@@ -247,8 +245,7 @@ _GRAMMAR: list[tuple[str, str, _Rule]] = [
     ("SHOW CREATE TABLE", "SHOW CREATE TABLE", _Parser.target),
     ("SHOW COLUMNS IN|SHOW COLUMNS FROM", "SHOW COLUMNS", _Parser.target),
     ("SHOW GRANTS|SHOW GRANT", "SHOW GRANTS", _Parser.show_grants),
-    ("DESCRIBE CATALOG", "DESCRIBE CATALOG", lambda p: p.describe_namespace(1)),
-    ("DESCRIBE SCHEMA|DESCRIBE DATABASE", "DESCRIBE SCHEMA", lambda p: p.describe_namespace(2)),
+    ("DESCRIBE SCHEMA|DESCRIBE DATABASE", "DESCRIBE SCHEMA", _Parser.describe_schema),
     ("DESCRIBE DETAIL", "DESCRIBE DETAIL", _Parser.target),
     ("DESCRIBE HISTORY", "DESCRIBE HISTORY", _Parser.history),
     ("DESCRIBE QUERY", "DESCRIBE QUERY", _Parser.query),
@@ -284,8 +281,7 @@ _GRAMMAR: list[tuple[str, str, _Rule]] = [
     ("GRANT", "GRANT", lambda p: p.grant("TO")),
     ("DENY", "DENY", lambda p: p.grant("TO")),
     ("REVOKE", "REVOKE", lambda p: p.grant("FROM")),
-    ("SYNC TABLE", "SYNC", lambda p: p.sync(3)),
-    ("SYNC SCHEMA", "SYNC", lambda p: p.sync(2)),
+    ("SYNC TABLE", "SYNC", _Parser.sync),
     ("USE CATALOG|SET CATALOG", "USE", lambda p: p.target(1)),
     ("USE SCHEMA|USE DATABASE|USE", "USE", lambda p: p.target(2)),
     ("SET", "SET", _Parser.rest),

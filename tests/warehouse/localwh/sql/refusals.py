@@ -14,7 +14,7 @@ from .registry import STORAGE_ROOT
 CREATES_TABLE = ("CREATE TABLE", "CREATE LIKE", "DEEP CLONE", "SHALLOW CLONE")
 CREATES = (*CREATES_TABLE, "CREATE VIEW", "CREATE SCHEMA", "CREATE CATALOG")
 UNITY_SCHEMES = ("s3", "abfss", "gs", "r2")
-_HIVE_NAME = re.compile(r"[a-z0-9_]{1,128}")
+HIVE_NAME = re.compile(r"[a-z0-9_]{1,128}")
 _UNITY_NAME = re.compile(r"[^. /\x00-\x1f\x7f]{1,255}")
 
 
@@ -22,9 +22,7 @@ def check_name(workspace: SqlWorkspace, name: Name) -> None:
     if name[0] != HIVE and not _UNITY_NAME.fullmatch(name[-1]):
         text = f'Invalid input: "{name[-1]}" is not a valid name.'
         raise errors.error("INVALID_PARAMETER_VALUE.INVALID_FIELD", "22023", text)
-    if name[0] == HIVE and not (
-        _HIVE_NAME.fullmatch(name[-1]) or workspace.switches.hive_any_names
-    ):
+    if name[0] == HIVE and not (HIVE_NAME.fullmatch(name[-1]) or workspace.switches.hive_any_names):
         text = f"`{name[-1]}` is not a valid name for tables/schemas."
         raise errors.error("INVALID_SCHEMA_OR_RELATION_NAME", "42602", text)
 
@@ -51,6 +49,11 @@ def overlap_text(workspace: SqlWorkspace, path: str, claimant: Name) -> str | No
             f"Conflicting tables/volumes: {errors.dotted(other)}."
         )
     return None
+
+
+def check_unclaimed(workspace: SqlWorkspace, path: str, claimant: Name) -> None:
+    if overlap := overlap_text(workspace, path, claimant):
+        raise errors.error("INVALID_PARAMETER_VALUE.LOCATION_OVERLAP", "22023", overlap)
 
 
 def _serde_error(workspace: SqlWorkspace) -> SqlError:
@@ -93,18 +96,17 @@ class Refusals:
         described = switches.serde_describe_fails and command.verb == "DESCRIBE"
         if described and registry.get(command.name).cluster_only and not session.cluster:
             raise _serde_error(self.workspace)
-        keys = [token.key or token.text.upper() for token in command.tokens[-3:-1]]
-        scans = keys != ["LIMIT", "0"] and command.verb not in ("CREATE VIEW", "CREATE LIKE")
+        opens = command.reads_files
         for name in read:  # It grows by what the views in it read.
             record = registry.get(name)
             if record.cluster_only and not session.cluster:
                 raise _serde_error(self.workspace)
-            if scans:
+            if opens:
                 record.check_readable()
             if record.view:
                 read += [table for table in record.view.reads if table not in read]
         hidden = not switches.metadata_column and any(name[0] == HIVE for name in read)
-        if hidden and any(token.text == "_metadata" for token in command.tokens):
+        if hidden and command.lists_files:
             raise errors.unknown_column("_metadata")
 
     def _check_table(self, command: Command) -> None:
@@ -135,8 +137,7 @@ class Refusals:
                 f"Creating table in Unity Catalog with the file scheme of {path} is not supported."
             )
             raise errors.error("UC_FILE_SCHEME_FOR_TABLE_CREATION_NOT_SUPPORTED", "0AKUC", text)
-        if overlap := overlap_text(self.workspace, path, name):
-            raise errors.error("INVALID_PARAMETER_VALUE.LOCATION_OVERLAP", "22023", overlap)
+        check_unclaimed(self.workspace, path, name)
 
     def _place(self, command: Command) -> None:
         """A managed table's folder owes nothing to its name, so a rename moves no files."""

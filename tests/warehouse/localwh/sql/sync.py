@@ -35,10 +35,8 @@ class Sync:
             raise errors.not_in_unity("SYNC goes from the Hive metastore to Unity Catalog.")
         if not self.backend.has_schema(target[:2]):
             raise errors.not_found(target[:2])
-        if len(source) == 3:
+        with self.workspace.claiming:
             return table_of(_HEADER, [self._table(source, target)])
-        names = sorted(self.backend.names(source))
-        return table_of(_HEADER, [self._table((*source, n), (*target, n)) for n in names])
 
     def _table(self, source: Name, target: Name) -> Row:
         info = self.backend.info(source)
@@ -86,12 +84,10 @@ class Sync:
 
     def _upgrade(self, source: Name, target: Name, path: str) -> None:
         registry, command = self.workspace.registry, self.command
-        if command.grantee:
-            self.workspace.principals.check_exists(command.grantee, in_unity=True)
         self.backend.register(source, target)
         kept = self.workspace.switches.replace_keeps_grants
         grants = registry.get(target).grants if kept else frozenset()
-        registry.put(target, Record(command.grantee or command.principal, grants, claim=path))
+        registry.put(target, Record(command.principal, grants, claim=path))
         marks = {
             "upgraded_to": errors.dotted(target),
             "upgraded_by": command.principal,

@@ -10,6 +10,7 @@ from .. import errors
 from ..backend import SqlWorkspace, table_of, time_text
 from ..command import Command, Field
 from .model import Estate, Meta, Table
+from .scalars import without_lengths
 
 _HIVE_IO = "org.apache.hadoop.hive.ql.io"
 _STORAGE = {
@@ -71,7 +72,7 @@ def _column_rows(columns: tuple[Field, ...], table: Table) -> list[Row]:
         if flat and len(fields := flat[1].split(",")) > _FIELDS_SHOWN:
             left = len(fields) - _FIELDS_SHOWN
             return f"struct<{','.join(fields[:_FIELDS_SHOWN])},... {left} more fields>"
-        return re.sub(r"\b(var)?char\(\d+\)", "string", kind) if table.format == "delta" else kind
+        return without_lengths(kind) if table.format == "delta" else kind
 
     return [[column.name, shown(column.type), column.comment] for column in columns]
 

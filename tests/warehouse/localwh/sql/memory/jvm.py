@@ -1,6 +1,5 @@
 """A stand-in for the part of Spark's JVM through which a cluster makes a managed table external."""
 
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,7 +8,6 @@ from ..errors import Name
 from ..lexer import Cursor, tokenize
 from .model import Estate
 
-_FIELDS = ("identifier", "tableType", "storage", "schema", "provider", "partitionColumnNames")
 _DEFAULT = "copy$default$"
 
 
@@ -18,105 +16,40 @@ def _java(**results: Any) -> Any:
     return SimpleNamespace(**{name: lambda r=result: r for name, result in results.items()})
 
 
-def _option(value: Any) -> Any:
-    return _java(get=value, isDefined=value is not None, isEmpty=value is None)
-
-
-@dataclass(frozen=True)
-class _TableType:
-    text: str
-
-    def name(self) -> str:
-        return self.text
-
-
-class _Identifier:
-    def __init__(self, table: str, database: Any, _catalog: Any = None) -> None:
-        self.name: Name = (HIVE, database.get().lower(), table.lower())
-
-
-def _parse_identifier(text: str) -> _Identifier:
+def _parse_identifier(text: str) -> Name:
     *_, database, table = Cursor(tokenize(text)).parts()
-    return _Identifier(table, _option(database))
+    return HIVE, database.lower(), table.lower()
 
 
-class _CatalogTable:
-    def __init__(self, *values: Any) -> None:
-        if len(values) != len(_FIELDS):
-            raise TypeError(f"Method copy with {len(values)} arguments does not exist")
-        self.values = values
-
-    def copy(self, *values: Any) -> "_CatalogTable":
-        return _CatalogTable(*values)
-
-    def productArity(self) -> int:
-        return len(_FIELDS)
-
-    def productElementName(self, index: int) -> str:
-        return _FIELDS[index]
-
-    def productElement(self, index: int) -> Any:
-        return self.values[index]
-
-    def _readers(self) -> dict[str, Any]:
-        defaults = {f"{_DEFAULT}{at + 1}": value for at, value in enumerate(self.values)}
-        return defaults | dict(zip(_FIELDS, self.values, strict=True))
-
-    def getClass(self) -> Any:
-        counts = dict.fromkeys(self._readers(), 0) | {"copy": len(_FIELDS)}
-        methods = [_java(getName=name, getParameterCount=n) for name, n in counts.items()]
-        return _java(getMethods=methods)
-
-    def __dir__(self) -> list[str]:
-        return [*self._readers(), "copy"]
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self._readers():
-            raise AttributeError(f"Method {name} does not exist")
-        return lambda: self._readers()[name]
+def _catalog_table(name: Name, kind: Any, storage: object, schema: object) -> Any:
+    """A Scala case class, with the first few of its fields."""
+    fields = (name, kind, storage, schema)
+    defaults = {f"{_DEFAULT}{at}": value for at, value in enumerate(fields, 1)}
+    methods = [_java(getName=method) for method in (*defaults, "identifier", "tableType", "copy")]
+    entry = _java(identifier=name, tableType=kind, getClass=_java(getMethods=methods), **defaults)
+    entry.copy = _catalog_table
+    return entry
 
 
 class _SessionCatalog:
     def __init__(self, estate: Estate) -> None:
         self.estate = estate
 
-    def getTableMetadata(self, identifier: _Identifier) -> _CatalogTable:
-        table = self.estate.table(identifier.name)
-        storage = _java(locationUri=_option(_java(toString=table.location)))
-        kind, provider = _TableType(table.type), _option(table.format)
-        return _CatalogTable(identifier, kind, storage, object(), provider, object())
+    def getTableRawMetadata(self, name: Name) -> Any:
+        return _catalog_table(name, _java(name=self.estate.table(name).type), object(), object())
 
-    getTableRawMetadata = getTableMetadata
+    def alterTable(self, entry: Any) -> None:
+        self.estate.stored(entry.identifier(), "alterTable").type = entry.tableType().name()
 
-    def alterTable(self, entry: _CatalogTable) -> None:
-        self.estate.stored(entry.identifier().name, "alterTable").type = entry.tableType().name()
-
-    def refreshTable(self, identifier: _Identifier) -> None:
-        self.estate.table(identifier.name)
-
-
-def _packages(classes: dict[str, Any]) -> SimpleNamespace:
-    root = SimpleNamespace()
-    for path, value in classes.items():
-        *packages, name = path.split(".")
-        package = root
-        for part in packages:
-            package = vars(package).setdefault(part, SimpleNamespace())
-        setattr(package, name, value)
-    return root
+    def refreshTable(self, name: Name) -> None:
+        self.estate.table(name)
 
 
 def spark_session(estate: Estate) -> object:
-    catalyst = "org.apache.spark.sql.catalyst"
-    kinds = {kind: _TableType(kind) for kind in ("EXTERNAL", "MANAGED", "VIEW")}
-    jvm = _packages(
-        {
-            "scala.Some": _option,
-            "scala.Option.apply": _option,
-            f"{catalyst}.TableIdentifier": _Identifier,
-            f"{catalyst}.catalog.CatalogTableType": _java(**kinds),
-        }
-    )
+    jvm = _java(EXTERNAL=_java(name="EXTERNAL"))
+    path = "org.apache.spark.sql.catalyst.catalog.CatalogTableType"
+    for part in reversed(path.split(".")):
+        jvm = SimpleNamespace(**{part: jvm})
     parser = SimpleNamespace(parseTableIdentifier=_parse_identifier)
     state = _java(catalog=_SessionCatalog(estate), sqlParser=parser)
     return SimpleNamespace(_jvm=jvm, _jsparkSession=_java(sessionState=state))

@@ -17,7 +17,7 @@ from ..errors import Name
 from ..references import find_qualifiers, splice
 from .model import ROW_BYTES, Content, Estate, digest
 from .relations import Relation, Scan, binary_files, listing_of
-from .scalars import Node, Unknown, type_of, type_text, value_of
+from .scalars import Node, Unknown, type_of, type_text, value_of, without_lengths
 
 _PLACEHOLDER = re.compile(r"_table(\d+)")
 _REDUCERS: dict[str, Any] = {"sum": sum, "min": min, "max": max, "first": lambda v: v[0]}
@@ -240,7 +240,7 @@ class Query:
     def _aggregate(self, node: Node, source: Relation, rows: list[dict[str, Any]] | None) -> Any:
         if isinstance(node, exp.Typeof):
             types = {column.name.lower(): column.type for column in source.columns}
-            return re.sub(r"\b(var)?char\(\d+\)", "string", type_of(node.this, types))
+            return without_lengths(type_of(node.this, types))
         if isinstance(node, exp.AggFunc):
             return _over_token(node, source) if rows is None else _over_rows(node, rows)
         if isinstance(node, exp.Cast | exp.Paren):

@@ -146,6 +146,10 @@ def type_text(kind: Node) -> str:
     return "void" if kind.is_type("null") else type_from_text(kind.sql("databricks"))
 
 
+def without_lengths(kind: str) -> str:
+    return re.sub(r"\b(var)?char\(\d+\)", "string", kind)
+
+
 def type_of(node: Node, types: Mapping[str, str]) -> str:
     if isinstance(node, exp.Alias | exp.Paren | exp.Min | exp.Max | exp.First | exp.AnyValue):
         return type_of(node.this, types)

@@ -190,11 +190,8 @@ class Spark:
 
 
 def _scanned(command: Command) -> list[Name]:
-    """Judged from the text: file listings and LIMIT 0 read no rows."""
     if command.verb == "DEEP CLONE":
         return [command.other_name]
-    texts = [token.key or token.text for token in command.tokens]
-    empty = ("LIMIT", "0") in zip(texts, texts[1:], strict=False)
-    if empty or "_METADATA" in texts or command.verb in ("CREATE VIEW", "ALTER VIEW"):
+    if command.lists_files or not command.reads_files:
         return []
     return [ref.name for ref in command.reads if ref.path is None]

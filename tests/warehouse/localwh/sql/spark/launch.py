@@ -68,8 +68,6 @@ _SETTINGS = {
     # Planning and compiling cost far more here than the rows do.
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.adaptive.enabled": "false",
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.codegen.cache.maxEntries": "2000",
     "spark.sql.constraintPropagation.enabled": "false",
     "spark.sql.artifact.isolation.enabled": "false",
@@ -95,6 +93,13 @@ rootLogger.appenderRef.none.ref = none
 appender.none.type = Null
 appender.none.name = none
 """
+
+
+def code_settings(generate: bool) -> dict[str, str]:
+    return {
+        "spark.sql.codegen.wholeStage": str(generate).lower(),
+        "spark.sql.codegen.factoryMode": "FALLBACK" if generate else "NO_CODEGEN",
+    }
 
 
 def _jar(coordinates: str, checksum: str) -> str:
@@ -124,6 +129,7 @@ def start_spark(directory: Path, mounts: dict[str, str]) -> SparkSession:
     )
     settings = {
         **_SETTINGS,
+        **code_settings(generate=False),
         "spark.driver.extraClassPath": os.pathsep.join(_jar(*pin) for pin in _JARS.items()),
         "spark.driver.extraJavaOptions": f'{_JVM_OPTIONS} "-Dderby.system.home={own}"',
         "spark.local.dir": str(own / "tmp"),

@@ -9,9 +9,9 @@ from ..command import HIVE, Command
 from ..errors import Name
 from ..lexer import literal
 from ..references import find_qualifiers, splice
+from ..refusals import HIVE_NAME
 from ..registry import STORAGE_ROOT
 
-_PLAIN = re.compile(r"[a-z0-9_]{1,128}")
 _ALIAS = re.compile(r"(?:(`?)spark_catalog\1\.)?(`?)(x_[0-9a-f]{16})\2")
 _Edit = tuple[int, int, str]
 
@@ -26,10 +26,12 @@ class Names:
         return alias
 
     def database(self, name: Name) -> str:
-        return name[1] if name[0] == HIVE and _PLAIN.fullmatch(name[1]) else self._alias(name[:2])
+        return (
+            name[1] if name[0] == HIVE and HIVE_NAME.fullmatch(name[1]) else self._alias(name[:2])
+        )
 
     def table(self, name: Name) -> str:
-        return name[2] if _PLAIN.fullmatch(name[2]) else self._alias(name[2:])
+        return name[2] if HIVE_NAME.fullmatch(name[2]) else self._alias(name[2:])
 
     def sql(self, name: Name) -> str:
         parts = (self.database(name), self.table(name)) if name[2:] else (self.database(name),)

@@ -8,6 +8,7 @@ from pyspark.sql import SparkSession
 
 from ...engine import Session
 from ..backend import SqlWorkspace
+from .launch import code_settings
 from .results import USER_MARK
 
 
@@ -51,8 +52,7 @@ class Sessions:
         wanted = {
             "spark.sql.session.timeZone": switches.timezone,
             "spark.sql.ansi.enabled": str(switches.ansi_mode).lower(),
-            "spark.sql.codegen.wholeStage": str(switches.generate_code).lower(),
-            "spark.sql.codegen.factoryMode": "FALLBACK" if switches.generate_code else "NO_CODEGEN",
+            **code_settings(switches.generate_code),
             "spark.databricks.delta.commitInfo.userMetadata": USER_MARK + session.principal,
         }
         for key, value in wanted.items() - lease.settings.items():
