@@ -8,8 +8,9 @@ hoistd.conf - settings for hoistd
 
 A UTF-8 file of *[section]* and *key = value* lines, of at most 4 MB and 64 kB a
 line. Keys are read in any letter case. *#* or *;* starts a comment, at the
-start of a line or after a space. A value may be in quotes. Relative paths start
-from the file's folder.
+start of a line or after a space. In a path, a profile or a principal it also
+needs a space after it, and after a value of *skip* a *;* is an error. A value
+may be in quotes. Relative paths start from the file's folder.
 
 A time has a unit: *ms*, *s*, *m*, *h*, *d* or *w*, as in *1h 30m*. A size is in
 bytes, in *kB*, *MB*, *GB* or *TB* (powers of ten), or in *KiB*, *MiB*, *GiB* or

@@ -48,15 +48,12 @@ static char *plain_key(const char *text)
     return g_strdelimit(g_strstrip(g_ascii_strdown(text, -1)), "- ", '_');
 }
 
-/* The value without its quotes and without a comment after it. In free text a `#` or `;` starts a
- * comment only with a space on both sides, since "team #1" is a name. */
-static char *bare_value(const char *text, bool free_text, bool is_list)
+#define QUOTED "(?|\"([^\"]*)\"|'([^']*)'|“([^”]*)”|`([^`]*)`)"
+
+/* In free text a `#` or `;` starts a comment only with a space on both sides, since "team #1" is a
+ * name. */
+static char *without_comment(const char *text, bool free_text, bool is_list)
 {
-    g_autoptr(GRegex) quoted =
-        g_regex_new("^(?|\"([^\"]*)\"|'([^']*)'|“([^”]*)”|`([^`]*)`)\\s*([#;].*)?$", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match(quoted, text, 0, &match))
-        return g_match_info_fetch(match, 1);
     /* In a list a semicolon may be meant as a comma, so it stays to be refused. */
     const char *marks = is_list ? "#" : "#;";
     for (const char *c = text; *c; c++) {
@@ -65,6 +62,16 @@ static char *bare_value(const char *text, bool free_text, bool is_list)
             return g_strchomp(g_strndup(text, c - text));
     }
     return g_strdup(text);
+}
+
+/* The value without its quotes and without a comment after it. */
+static char *bare_value(const char *text, bool free_text, bool is_list)
+{
+    g_autoptr(GRegex) quoted = g_regex_new("^" QUOTED "\\s*([#;].*)?$", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(quoted, text, 0, &match))
+        return g_match_info_fetch(match, 1);
+    return without_comment(text, free_text, is_list);
 }
 
 static char *absolute_path(const Reader *reader, const char *path)
@@ -86,8 +93,34 @@ static bool is_first(Reader *reader, const char *key)
     return !earlier;
 }
 
-static void read_principal(Reader *reader, const char *key, const char *text)
+/* Where the old name ends, or -1 if that is unclear. inih would take the first `=` or `:`, but
+ * okta:temps and CN=temps are names. */
+static int principal_separator(const char *line)
 {
+    static const char *const clearest_first[] = {"^" QUOTED " *\\K[=:]", "(?<= )=|=(?= )",
+                                                 "=|: ", ":"};
+    g_autofree char *bare = without_comment(line, true, false);
+    for (size_t i = 0; i < G_N_ELEMENTS(clearest_first); i++) {
+        g_autoptr(GRegex) separator = g_regex_new(clearest_first[i], 0, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        int at = -1;
+        if (g_regex_match(separator, i ? bare : line, 0, &match)) {
+            g_match_info_fetch_pos(match, 0, &at, NULL);
+            return g_match_info_next(match, NULL) ? -1 : at;
+        }
+    }
+    return -1;
+}
+
+static void read_principal(Reader *reader, const char *line)
+{
+    int at = principal_separator(line);
+    if (at < 0) {
+        complain(reader, "expected `old name = new name`; put an old name that has = in quotes");
+        return;
+    }
+    g_autofree char *key = g_strchomp(g_strndup(line, at));
+    g_autofree char *text = g_strchug(g_strdup(line + at + 1));
     g_autofree char *name = bare_value(key, true, false), *value = bare_value(text, true, false);
     g_autofree char *old = g_utf8_strdown(name, -1);
     if (!*old || !*value)
@@ -153,9 +186,7 @@ static void read_setting(Reader *reader, const char *name, const char *text)
 static int on_pair(void *data, const char *section, const char *key, const char *value)
 {
     Reader *reader = data;
-    if (text_equal(reader->section, PRINCIPALS))
-        read_principal(reader, key, value);
-    else if (!reader->lost)
+    if (!reader->lost)
         read_setting(reader, key, value);
     return true;
 }
@@ -181,6 +212,8 @@ static void read_line(Reader *reader, const char *line)
 {
     if (strlen(line) > MAX_LINE) {
         complain(reader, "the line is longer than %d bytes", MAX_LINE);
+    } else if (text_equal(reader->section, PRINCIPALS) && !strchr("[#;", *line)) {
+        read_principal(reader, line);
     } else if (*line != '[') {
         if (ini_parse_string(line, on_pair, reader) != 0)
             complain(reader, "expected `key = value`, `[section]` or a comment starting with #");

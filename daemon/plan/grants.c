@@ -28,7 +28,7 @@ static unsigned with_usage(unsigned denied)
 
 static const char *counterpart(const GrantRules *rules, const char *principal)
 {
-    g_autofree char *key = g_ascii_strdown(principal, -1);
+    g_autofree char *key = g_utf8_strdown(principal, -1);
     const char *mapped = rules->principals ? g_hash_table_lookup(rules->principals, key) : NULL;
     if (mapped)
         return mapped;

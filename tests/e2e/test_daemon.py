@@ -9,6 +9,7 @@ import time
 import pytest
 
 from harness import wait_until
+from harness.access import grants_on
 from harness.hoist import ROOT
 
 
@@ -34,6 +35,15 @@ def test_bad_settings_name_each_line_and_touch_nothing(hoist):
     assert f"{hoist.config}:2: unknown setting 'concurency'; did you mean concurrency?" in err
     assert f"{hoist.config}:3: retry_delay is 'soon'" in err
     assert not hoist.store.exists()
+
+
+def test_a_skipped_principal_keeps_no_grant_whatever_its_name(warehouse, hoist):
+    skipped = ["Équipe", "okta:temps", "CN=temps"]
+    warehouse.seed("shop.items")
+    for name in [*skipped, "staff"]:
+        warehouse.sql(f"GRANT USAGE, SELECT ON DATABASE shop TO `{name}`")
+    hoist.start(principals=dict.fromkeys(skipped, "<Skip>")).ctl("enqueue", "shop", "--wait")
+    assert grants_on(warehouse, "main.shop.items") == {("staff", "SELECT")}
 
 
 def test_missing_settings_point_to_init(hoist):

@@ -94,6 +94,26 @@ static void test_values(void)
     g_assert_cmpstr(g_hash_table_lookup(settings->principals, "old"), ==, "");
 }
 
+static void test_principals_may_have_separators_in_their_names(void)
+{
+    static const char *const cases[][3] = {
+        {"okta:temps = <Skip>", "okta:temps", ""},
+        {"okta:temps=<Skip>", "okta:temps", ""},
+        {"CN=temps,DC=x = CN=new # a = b", "cn=temps,dc=x", "CN=new"},
+        {"Team: Data = data", "team: data", "data"},
+        {"\"a = b # c\"=\"d = e\"", "a = b # c", "d = e"},
+        {"old=okta:new", "old", "okta:new"},
+        {"old: new ; a=b", "old", "new"},
+        {"old:new", "old", "new"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *file = g_strconcat("[principals]\n#a = b\n;c = d\n", cases[i][0], NULL);
+        g_autoptr(Settings) settings = load(file);
+        g_assert_cmpint(g_hash_table_size(settings->principals), ==, 1);
+        g_assert_cmpstr(g_hash_table_lookup(settings->principals, cases[i][1]), ==, cases[i][2]);
+    }
+}
+
 static void test_every_bad_line_is_named(void)
 {
     static const char *const lines[][2] = {
@@ -121,6 +141,9 @@ static void test_every_bad_line_is_named(void)
         {"status_schema = hoist", "main.hoist"},
         {"[principals]"},
         {"users =", "<Skip>"},
+        {"CN=temps=<Skip>", "in quotes"},
+        {"a = b = c", "in quotes"},
+        {"temps", "expected `old name = new name`"},
     };
     g_autoptr(GString) file = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
@@ -230,6 +253,7 @@ int main(int argc, char **argv)
     g_test_add_func("/settings/defaults", test_defaults);
     g_test_add_func("/settings/as-people-save-it", test_as_people_save_it);
     g_test_add_func("/settings/values", test_values);
+    g_test_add_func("/settings/principals", test_principals_may_have_separators_in_their_names);
     g_test_add_func("/settings/bad-lines", test_every_bad_line_is_named);
     g_test_add_func("/settings/encodings", test_other_encodings_are_refused);
     g_test_add_func("/settings/long-lines", test_long_lines_are_read_whole_or_refused);
