@@ -26,9 +26,24 @@ static const struct {
     {CODE_SYSTEM, HTTP_INTERNAL},
 };
 
-static cJSON *query_args(struct evhttp_request *request, GError **error)
+static bool add_param(cJSON *args, const char *key, const char *value, GError **error)
 {
-    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
+    bool yes = text_any(value, text_equal, TEXT_LIST("true", "1"));
+    if (text_any(key, text_equal, lists))
+        json_append_text(json_array_at(args, key), value);
+    else if (json_get(args, key))
+        return error_set(error, CODE_USAGE, "`%s` is given twice", key);
+    else if (!text_any(key, text_equal, flags))
+        json_set_text(args, key, value);
+    else if (yes || text_any(value, text_equal, TEXT_LIST("false", "0")))
+        json_set_flag(args, key, yes);
+    else
+        return error_set(error, CODE_USAGE, "`%s` must be true or false", key);
+    return true;
+}
+
+static cJSON *query_args(const char *query, GError **error)
+{
     g_autoptr(cJSON) args = cJSON_CreateObject();
     GUriParamsIter params;
     g_uri_params_iter_init(&params, query ? query : "", -1, "&", G_URI_PARAMS_WWW_FORM);
@@ -40,12 +55,8 @@ static cJSON *query_args(struct evhttp_request *request, GError **error)
                 error_set(error, CODE_USAGE, "the query is not valid: %s", cause->message);
             return cause ? NULL : g_steal_pointer(&args);
         }
-        if (text_any(key, text_equal, lists))
-            json_append_text(json_array_at(args, key), value);
-        else if (text_any(key, text_equal, flags))
-            json_set_flag(args, key, text_any(value, text_equal, TEXT_LIST("true", "1")));
-        else
-            json_set_text(args, key, value);
+        if (!add_param(args, key, value, error))
+            return NULL;
     }
 }
 
@@ -69,11 +80,17 @@ static void pass_on(struct evhttp_request *request, const cJSON *reply, void *da
     respond_json(request, status, reply);
 }
 
-/* Without a body, the arguments are in the query. */
-static void call_command(const Visit *visit, const char *command, struct evbuffer *body)
+/* Arguments in the wrong place are refused: ignored, they would widen a change. */
+static void call_command(const Visit *visit, const char *command, bool posted)
 {
+    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(visit->request));
+    struct evbuffer *body = evhttp_request_get_input_buffer(visit->request);
     g_autoptr(GError) error = NULL;
-    cJSON *args = body ? body_args(body, &error) : query_args(visit->request, &error);
+    cJSON *args = NULL;
+    if (posted ? !text_empty(query) : evbuffer_get_length(body) > 0)
+        error_set(&error, CODE_USAGE, "arguments go in the body of a POST, or the query of a GET");
+    else
+        args = posted ? body_args(body, &error) : query_args(query, &error);
     if (error)
         respond_error(visit->request, HTTP_BADREQUEST, CODE_USAGE, error->message);
     else
@@ -98,5 +115,5 @@ void serve_api(const Visit *visit)
              !text_starts(type, "application/json"))
         respond_error(request, HTTP_UNSUPPORTED_TYPE, CODE_USAGE, "send application/json");
     else
-        call_command(visit, command, posted ? body : NULL);
+        call_command(visit, command, posted);
 }

@@ -1,7 +1,8 @@
 """The web server: who gets in, what is refused, and the API."""
 
 import contextlib
-import getpass
+import os
+import pwd
 import re
 import sqlite3
 
@@ -131,7 +132,18 @@ def test_a_change_is_posted_as_json_and_recorded_under_its_user(web):
 
     web.call("pause")
     recorded = "SELECT user FROM events WHERE step = 'pause' AND outcome = 'requested'"
-    assert web.hoist.query(recorded) == [{"user": getpass.getuser()}]
+    assert web.hoist.query(recorded) == [{"user": pwd.getpwuid(os.getuid()).pw_name}]
+
+
+def test_an_argument_is_honoured_or_refused(warehouse, web):
+    warehouse.seed("sales.orders")
+    assert web.send("/api/retry?select=sales", method="POST").status == 400
+    assert web.send("/api/enqueue?dry_run=true", b'{"all": true}').status == 400
+    assert web.send("/api/tables", b'{"select": ["sales"]}', method="GET").status == 400
+    for query in "state=done&state=failed", "all=yes":
+        assert web.send(f"/api/tables?{query}").status == 400
+    assert web.send("/api/databases?brief=false&state=done,failed").status == 200
+    assert web.hoist.query("SELECT step FROM events WHERE step IN ('retry', 'enqueue')") == []
 
 
 def test_the_api_has_the_manuals_commands_and_none_that_cuts_over_or_drops(web):
