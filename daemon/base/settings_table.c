@@ -48,7 +48,7 @@ const Setting settings_table[] = {
            .example = "127.0.0.1:8642", .fixed = true),
     DAEMON(listen_beyond_loopback, flag, "Lets listen name an address that other machines reach.",
            "no", .fixed = true),
-    DAEMON(public_url, url, "The address at which a proxy serves the web page.",
+    DAEMON(public_url, link, "The address at which a proxy serves the web page.",
            .example = "https://hoist.example.com", .fixed = true),
     DAEMON(status_schema, schema, "A catalog.schema in which to keep a copy of the status tables.",
            .example = "main.hoist"),

@@ -6,6 +6,7 @@
 #include "common/quantity.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "daemon/base/object.h"
 #include "daemon/base/setting.h"
 
 static char *take_matching(const char *pattern, const char *value, void *field, const char *wanted)
@@ -42,6 +43,15 @@ static char *parse_url(const Setting *setting, const char *value, void *field)
     return take_matching("^(https?://)?(?![a-z]+://)[a-z0-9[][^\\s<>\"']*$", value, field, wanted);
 }
 
+/* Links start with it, so its scheme cannot be left out. */
+static char *parse_link(const Setting *setting, const char *value, void *field)
+{
+    if (!g_regex_match_simple("^https?://", value, G_REGEX_CASELESS, 0) ||
+        !g_uri_is_valid(value, G_URI_FLAGS_ENCODED, NULL))
+        return g_strdup_printf("a whole address, such as %s", setting->example);
+    return parse_url(setting, value, field);
+}
+
 static char *parse_proxy(const Setting *setting, const char *value, void *field)
 {
     return take_matching("^\\S+$", value, field, "an address such as http://proxy:3128");
@@ -68,7 +78,7 @@ static char *plain_name(const char *value)
 static char *parse_schema(const Setting *setting, const char *value, void *field)
 {
     g_autofree char *name = plain_name(value);
-    return take_matching("^(?!hive_metastore\\.)[^\\s./]+\\.[^\\s./]+$", name, field,
+    return take_matching("^(?!" HIVE_CATALOG "\\.)[^\\s./]+\\.[^\\s./]+$", name, field,
                          "a catalog of Unity Catalog and a schema, such as main.hoist");
 }
 
@@ -153,7 +163,7 @@ static char *parse_window(const Setting *setting, const char *value, void *field
 
 static char *parse_globs(const Setting *setting, const char *value, void *field)
 {
-    static const char catalog[] = "hive_metastore.";
+    static const char catalog[] = HIVE_CATALOG ".";
     GStrv *globs = field;
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
     g_strv_builder_addv(all, (const char **)*globs);
@@ -178,6 +188,7 @@ const SettingType type_path = {parse_text, .is_string = true, .is_path = true};
 const SettingType type_socket = {parse_socket, .is_string = true, .is_path = true};
 const SettingType type_id = {parse_id, .is_string = true};
 const SettingType type_url = {parse_url, .is_string = true};
+const SettingType type_link = {parse_link, .is_string = true};
 const SettingType type_proxy = {parse_proxy, .is_string = true, .is_secret = true};
 const SettingType type_address = {parse_address, .is_string = true};
 const SettingType type_schema = {parse_schema, .is_string = true};

@@ -138,6 +138,7 @@ static void test_every_bad_line_is_named(void)
         {"host = ftp://example.com", "an address"},
         {"[daemon]"},
         {"listen = 8642", "and a port"},
+        {"public_url = hoist.example.com", "such as https://"},
         {"status_schema = hoist", "main.hoist"},
         {"[principals]"},
         {"users =", "<Skip>"},
