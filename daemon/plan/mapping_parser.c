@@ -108,7 +108,17 @@ Mapping *mapping_parser_result(MappingParser *parser)
 static bool is_comment(const char *text)
 {
     return *text == '#' &&
-           !text_any(text, text_starts, TEXT_LIST("#REF!", "#N/A", "#NAME?", "#VALUE!", "#NUM!"));
+           !text_any(text, text_starts,
+                     TEXT_LIST("#REF!", "#N/A", "#NAME?", "#VALUE!", "#NUM!", "#NULL!", "#DIV/0!",
+                               "#ERROR!", "#SPILL!", "#CALC!", "#FIELD!", "#BLOCKED!", "#BUSY!",
+                               "#CONNECT!", "#UNKNOWN!", "#GETTING_DATA"));
+}
+
+/* Such as 3, 2024-05-01T10:00Z, 1.5.2024 or 1-May-24. */
+static bool is_date_or_number(const MappingName *name)
+{
+    g_autofree char *text = mapping_name_text(name, MAPPING_SKIP);
+    return g_regex_match_simple("^[0-9]+(-\\pL{3}-[0-9]+|[-+.:0-9TZ]*)$", text, 0, 0);
 }
 
 /* Whether the row says nothing: it is empty, a comment, or only has notes. */
@@ -153,7 +163,7 @@ static void read_row(MappingParser *parser, const SheetRow *row)
     bool good = read_entry(layout, row, &element, &target, &error);
     if (row->start < layout->header_start) {
         /* Titles are passed over, but sorting a sheet can move entries up here. A date is none. */
-        if (good && !(target.count && g_ascii_isdigit(*target.parts[0])))
+        if (good && !is_date_or_number(&target))
             findings_add(parser->errors, row->line,
                          "this looks like an entry but is above the header; move or remove it");
         return;
