@@ -51,21 +51,45 @@ static void apply_settings(Daemon *daemon, Reload *reload)
     }
 }
 
+static void log_findings(const char *path, const cJSON *findings)
+{
+    const cJSON *warning;
+    cJSON_ArrayForEach (warning, json_get(findings, "warnings")) {
+        int line = (int)json_int(warning, "line", 0);
+        if (line)
+            log_warning("%s, line %d: %s", path, line, json_text(warning, "message"));
+        else
+            log_warning("%s: %s", path, json_text(warning, "message"));
+    }
+}
+
+static void describe_reload(const Reload *reload, const cJSON *findings, cJSON *result)
+{
+    cJSON *names = json_array_at(result, "needs_restart");
+    for (char **name = reload->needs_restart; *name; name++)
+        json_append_text(names, *name);
+    json_set(result, "warnings", json_copy(json_get(findings, "warnings")));
+    json_set_int(result, "warning_count", json_int(findings, "warning_count", 0));
+}
+
 /* The settings take effect only with a good mapping, so a reload does all or nothing. */
 static void end_reload(void *data, const cJSON *findings, const GError *error)
 {
     Reload *reload = data;
     Daemon *daemon = reload->daemon;
+    g_autoptr(cJSON) result = cJSON_CreateObject();
     g_queue_remove(&daemon->reloads, reload);
     if (error) {
         log_lines(LOG_LEVEL_ERROR, error->message);
         log_warning("not reloaded: the settings and the mapping stay as they were");
     } else {
         apply_settings(daemon, reload);
+        log_findings(daemon->settings->mapping, findings);
+        describe_reload(reload, findings, result);
     }
     service_ready(daemon->service);
     if (reload->done)
-        reload->done(error, (const char *const *)reload->needs_restart, reload->data);
+        reload->done(error, result, reload->data);
     settings_free(reload->settings);
     g_strfreev(reload->needs_restart);
     g_free(reload);

@@ -9,9 +9,10 @@ typedef struct Call Call;
 /* ---- For main ---- */
 
 /* Reads the settings and the mapping again, then calls `done` once, at once or on a later turn.
- * `error` is borrowed, and NULL on success; `needs_restart` then names the settings whose change
- * has not taken effect. */
-typedef void (*ReloadDone)(const GError *error, const char *const *needs_restart, void *data);
+ * `error` is borrowed, and NULL on success; `result`, borrowed too, then has `needs_restart`,
+ * the settings whose change has not taken effect, and the mapping's `warnings` and `warning_count`.
+ */
+typedef void (*ReloadDone)(const GError *error, const cJSON *result, void *data);
 typedef void (*Reloader)(void *owner, ReloadDone done, void *data);
 
 /* Borrows the engine. Free the control after the web server, and after any `done` that is owed. */

@@ -41,12 +41,11 @@ static CallStatus run_set_concurrency(Call *call, GError **error)
 
 const Handler handler_set_concurrency = {"set_concurrency", true, run_set_concurrency};
 
-static void on_reloaded(const GError *error, const char *const *needs_restart, void *data)
+static void on_reloaded(const GError *error, const cJSON *result, void *data)
 {
     Call *call = data;
-    cJSON *names = json_array_at(call->result, "needs_restart");
-    for (; !error && *needs_restart; needs_restart++)
-        json_append_text(names, *needs_restart);
+    cJSON_Delete(call->result);
+    call->result = json_copy(result);
     call_finish(error, call);
 }
 

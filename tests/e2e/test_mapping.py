@@ -2,6 +2,7 @@
 
 import csv
 import io
+import signal
 import stat
 
 import pytest
@@ -162,6 +163,15 @@ def test_check_suggests_the_nearest_name(warehouse, hoist):
     assert targets(hoist, "sales.orders")["sales.orders"] == "main.sales.orders"
 
 
+def test_a_reload_gives_the_mappings_warnings(warehouse, hoist):
+    assessed(warehouse, hoist, "playground.toys")
+    hoist.set_mapping("playgroud,<Skip>")
+    advice = "playgroud matches no assessed database; did you mean playground?"
+    assert f"line 3 of the mapping: {advice}" in hoist.ctl("reload").out
+    assert f"mapping.csv, line 3: {advice}" in hoist.log
+    assert hoist.json("reload")["warnings"] == [{"line": 3, "message": advice}]
+
+
 def test_ucx_file_that_splits_a_schema_and_collides(warehouse, hoist):
     warehouse.sql("CREATE CATALOG fin")
     assessed(warehouse, hoist, "shop.items", "shop.fees", "arch.items")
@@ -229,11 +239,14 @@ def test_others_are_served_while_a_large_file_loads(hoist):
     hoist.start()
     hoist.set_mapping(*(f"db{i // 100}.t{i},fin" for i in range(40_000)))
     with hoist.connect() as reloading, hoist.connect() as other:
+        # Stopped, so that it finds all three waiting however this process is scheduled.
+        hoist.signal(signal.SIGSTOP)
         reloading.sendall(b'{"command": "reload", "args": {}}\n')
+        other.sendall(2 * b'{"command": "mapping_resolve", "args": {"elements": ["db0.t0"]}}\n')
+        hoist.signal(signal.SIGCONT)
         # Each answer takes a few turns of the loop, and the load takes dozens.
         replies = other.makefile("rb")
         for _ in range(2):
-            other.sendall(b'{"command": "mapping_resolve", "args": {"elements": ["db0.t0"]}}\n')
             assert b"main.db0.t0" in replies.readline()
         assert b'"ok":true' in reloading.makefile("rb").readline()
     assert targets(hoist, "db399.t39999") == {"db399.t39999": "fin.db399.t39999"}
