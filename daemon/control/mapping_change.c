@@ -16,6 +16,7 @@ struct MappingChange {
     size_t stage;
 
     GBytes *text;
+    GBytes *replaced; /* what the file held, if it was there */
     Mapping *current, *written, *proposed;
     MappingFindings findings;
 
@@ -23,7 +24,7 @@ struct MappingChange {
     MappingWriter *writer;
     MappingParser *parser;
     MappingReview *review;
-    FileWriter *draft;
+    FileWriter *draft, *previous;
 };
 
 MappingChange *mapping_change_new(MappingFile *file, const MappingRequest *request)
@@ -46,7 +47,9 @@ void mapping_change_free(MappingChange *change)
     g_clear_pointer(&change->parser, mapping_parser_free);
     g_clear_pointer(&change->review, mapping_review_free);
     g_clear_pointer(&change->draft, file_writer_free);
+    g_clear_pointer(&change->previous, file_writer_free);
     g_clear_pointer(&change->text, g_bytes_unref);
+    g_clear_pointer(&change->replaced, g_bytes_unref);
     if (change->file->holder == change)
         change->file->holder = NULL;
     g_rc_box_release(change->file);
@@ -199,8 +202,26 @@ static Slice write_draft(MappingChange *change, GError **error)
     if (change->goal != MAPPING_SAVE)
         return SLICE_DONE;
     if (!change->draft)
-        change->draft = file_writer_new(change->file->path, change->text, error);
+        change->draft = file_writer_new(change->file->path, "", change->text, error);
     return change->draft ? file_writer_step(change->draft, error) : SLICE_FAILED;
+}
+
+static Slice read_replaced(MappingChange *change, GError **error)
+{
+    if (change->goal != MAPPING_SAVE)
+        return SLICE_DONE;
+    return read_file(change, change->file->path, &change->replaced, error);
+}
+
+/* A copy, since the kernel may refuse a hard link to another user's file. */
+static Slice write_previous(MappingChange *change, GError **error)
+{
+    if (!change->imports || !change->replaced)
+        return SLICE_DONE;
+    if (!change->previous)
+        change->previous =
+            file_writer_new(change->file->path, ".previous", change->replaced, error);
+    return change->previous ? file_writer_step(change->previous, error) : SLICE_FAILED;
 }
 
 /* The file's bytes are compared, not its time: an edit can land within one tick of the clock. */
@@ -209,17 +230,15 @@ static Slice replace_file(MappingChange *change, GError **error)
     if (change->goal != MAPPING_SAVE)
         return SLICE_DONE;
     const char *path = change->file->path;
-    g_autoptr(GBytes) found = NULL;
-    Slice slice = read_file(change, path, &found, error);
-    if (slice != SLICE_DONE)
-        return slice;
+    GBytes *found = change->replaced;
     g_autofree char *stamp = file_stamp(path);
     bool expected = !found || g_bytes_equal(found, change->current->text) ||
                     (change->imports && g_bytes_equal(found, change->written->text));
     if (!expected || !text_equal(stamp, change->stamp))
         return done_if(
             error_set(error, CODE_MAPPING_CHANGED, "%s was edited after it was loaded", path));
-    if (!file_writer_commit(change->draft, change->imports && found, error))
+    if ((change->previous && !file_writer_commit(change->previous, error)) ||
+        !file_writer_commit(change->draft, error))
         return SLICE_FAILED;
     /* In the same slice, so that the file and the mapping in force never differ. */
     text_take(&stamp, file_stamp(path));
@@ -235,8 +254,8 @@ static Slice install_loaded(MappingChange *change, GError **error)
 }
 
 static const Stage stages[] = {
-    take_turn, read_source,   apply_changes, parse_written, reduce,         parse_proposed,
-    review,    refuse_if_bad, write_draft,   replace_file,  install_loaded,
+    take_turn,     read_source, apply_changes, parse_written,  reduce,       parse_proposed, review,
+    refuse_if_bad, write_draft, read_replaced, write_previous, replace_file, install_loaded,
 };
 
 Slice mapping_change_step(MappingChange *change, GError **error)

@@ -97,10 +97,11 @@ static void copy_access(const char *from, int fd)
     fchmod(fd, old.st_mode & ACCESSPERMS);
 }
 
-FileWriter *file_writer_new(const char *path, GBytes *text, GError **error)
+FileWriter *file_writer_new(const char *path, const char *suffix, GBytes *text, GError **error)
 {
     g_autofree char *real = realpath(path, NULL);
-    g_autofree char *draft = g_strconcat(real ? real : path, ".hoist-draft", NULL);
+    g_autofree char *final = g_strconcat(real ? real : path, suffix, NULL);
+    g_autofree char *draft = g_strconcat(final, ".hoist-draft", NULL);
     unlink(draft); /* left by a crash */
     int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
     if (fd < 0) {
@@ -109,8 +110,7 @@ FileWriter *file_writer_new(const char *path, GBytes *text, GError **error)
     }
     copy_access(path, fd);
     FileWriter *writer = g_new(FileWriter, 1);
-    *writer =
-        (FileWriter){g_strdup(real ? real : path), g_steal_pointer(&draft), fd, g_bytes_ref(text)};
+    *writer = (FileWriter){g_steal_pointer(&final), g_steal_pointer(&draft), fd, g_bytes_ref(text)};
     return writer;
 }
 
@@ -140,14 +140,8 @@ Slice file_writer_step(FileWriter *writer, GError **error)
     return writer->written < size ? SLICE_MORE : SLICE_DONE;
 }
 
-bool file_writer_commit(FileWriter *writer, bool keep_previous, GError **error)
+bool file_writer_commit(FileWriter *writer, GError **error)
 {
-    g_autofree char *previous = g_strconcat(writer->path, ".previous", NULL);
-    if (keep_previous) {
-        unlink(previous);
-        if (link(writer->path, previous) != 0)
-            return fail(error, "keep the old mapping as", previous);
-    }
     if (rename(writer->draft, writer->path) != 0)
         return fail(error, "replace", writer->path);
     g_clear_pointer(&writer->draft, g_free);

@@ -18,10 +18,11 @@ char *file_stamp(const char *path);
 
 typedef struct FileWriter FileWriter;
 
-/* Writes beside the file that `path` leads to, with that file's owner and mode. */
-FileWriter *file_writer_new(const char *path, GBytes *text, GError **error);
+/* Will replace the file that `path` leads to or, with a `suffix`, the one beside it that has that
+ * after its name. Either gets the owner and mode of the first. */
+FileWriter *file_writer_new(const char *path, const char *suffix, GBytes *text, GError **error);
 void file_writer_free(FileWriter *writer); /* removes what was not committed */
 Slice file_writer_step(FileWriter *writer, GError **error);
 
-/* Puts the new file in place. With `keep_previous`, the old one stays as PATH.previous. */
-bool file_writer_commit(FileWriter *writer, bool keep_previous, GError **error);
+/* Puts the new file in place. */
+bool file_writer_commit(FileWriter *writer, GError **error);

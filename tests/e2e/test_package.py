@@ -209,6 +209,15 @@ def test_bad_settings_fail_a_reload_and_cause_no_restart(machine):
     assert machine.show("hoistd", "NRestarts") == "0"
 
 
+def test_an_import_keeps_a_mapping_that_root_wrote(machine):
+    mapping = "/var/lib/hoist/mapping.csv"
+    old = "Element,Target,Notes\n<Root>,old,\n"
+    machine.write("/root/old.csv", old)
+    machine.write("/root/new.csv", "Element,Target,Notes\n<Root>,new,\n")
+    machine.sh(f"install -m 644 /root/old.csv {mapping}; hoistctl mapping import /root/new.csv")
+    assert machine.sh(f"cat {mapping}.previous").out == old
+
+
 def test_monitoring_reads_status_and_nothing_else(machine, warehouse):
     def status():
         query = "SELECT database, upgrade_status FROM databases ORDER BY database"
