@@ -102,9 +102,15 @@ static void add_to_cause(cJSON *causes, const cJSON *row)
         json_set_text(cause, "meaning", code_parse(code) ? code_meaning(code_parse(code)) : NULL);
         json_set_text(cause, "hint", json_text(row, "hint"));
     }
-    bool failed = text_equal(json_text(row, "state"), "failed");
+    const char *state = json_text(row, "state");
+    bool failed = text_equal(state, "failed");
+    bool migrated = text_any(state, text_equal, TEXT_LIST("done", "adopted"));
     json_set_int(cause, "count", json_int(cause, "count", 0) + 1);
     json_set_int(cause, "failed", json_int(cause, "failed", 0) + failed);
+    json_set_int(cause, "migrated", json_int(cause, "migrated", 0) + migrated);
+    cJSON *databases = json_array_at(cause, "databases");
+    if (!json_text(row, "name"))
+        json_append_text(databases, json_text(row, "database"));
     if (json_int(cause, "count", 0) <= EXAMPLES)
         cJSON_AddItemToArray(json_array_at(cause, "examples"), json_copy(row));
 }

@@ -7,6 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from harness import wait_until
 from harness.web import Web
 
 # One worker runs them all, so that one browser is started.
@@ -183,6 +184,55 @@ def test_two_editors_cannot_overwrite_each_other(warehouse, hoist, web, page):
     assert saving.value.post_data_json["version"]
     shows(page, "No unsaved changes")
     assert hoist.mapping.read_text().splitlines()[2:] == ["hr,people,", "sales,<Skip>,"]
+
+
+def test_a_draft_that_no_longer_applies_can_be_undone(warehouse, hoist, page):
+    warehouse.seed("sales.orders", "hr.people")
+    hoist.ctl("mapping", "set", "hr", "old")
+    hoist.ctl("assess", "--all", "--wait")
+    page.goto("#/mapping")
+    set_target(page, "sales", "shop")
+    shows(page, "1 unsaved change")
+    press(page, "Edit sales")
+    press(page, "Clear")
+    shows(page, "No unsaved changes")
+
+    press(page, "Edit hr")
+    press(page, "Clear")
+    shows(page, "hr is cleared")
+    hoist.ctl("mapping", "unset", "hr")
+    shows(page, "the mapping has no line for hr")
+    press(page, "Undo hr")
+    shows(page, "No unsaved changes")
+    page.errors = [error for error in page.errors if "400" not in error]
+
+
+def test_the_editor_checks_anew_on_entry_and_keeps_a_notes_lines(warehouse, hoist, page):
+    warehouse.seed("sales.orders")
+    hoist.ctl("mapping", "set", "slaes", "fin", "--notes", "one\ntwo")
+    visit(page, "Mapping")
+    shows(page, "cannot be checked before")
+    visit(page, "Overview")
+    hoist.ctl("assess", "--all", "--wait")
+    visit(page, "Mapping")
+    shows(page, "did you mean sales?")
+
+    page.get_by_label("Show").select_option("lines")
+    set_target(page, "slaes", "other")
+    press(page, "Save")
+    shows(page, "No unsaved changes")
+    assert hoist.mapping.read_bytes().endswith(b'slaes,other,"one\ntwo"\n')
+
+
+def test_every_database_that_could_not_be_listed_is_assessed_again(warehouse, hoist, page):
+    warehouse.seed(*(f"locked{n}.t" for n in range(7)))
+    with warehouse.fail("SHOW TABLES IN .*locked", DENIED):
+        hoist.ctl("assess", "--all", "--wait", code=1)
+    visit(page, "Failures")
+    shows(page, "and 2 more databases")
+    press(page, "Assess again")
+    shows(page, "Nothing has failed")
+    wait_until(lambda: len(hoist.tables()) == 7, "all to be listed")
 
 
 def test_lists_by_keyboard_and_a_daemon_that_goes_away(warehouse, hoist, page):

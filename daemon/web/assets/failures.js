@@ -8,16 +8,27 @@ import { href } from "./route.js";
 import { advice, badge, button, empty, heading, notice, objectLink } from "./widgets.js";
 
 // Objects that are manual, too large or waiting would end the same way again.
-function action({ code, failed, examples }) {
-  const databases = examples.filter((row) => !row.name).map((row) => row.database);
-  if (failed || examples.some((row) => row.state === "done" || row.state === "adopted"))
-    return button("Retry", () => retry({ all: true, code }), {
+const actions = ({ code, failed, migrated, databases }) => [
+  databases.length > 0 &&
+    button("Assess again", () => assess({ select: databases }), { kind: "end" }),
+  failed + migrated > 0 &&
+    button("Retry", () => retry({ all: true, code }), {
       kind: "primary.end",
       "aria-label": `Retry ${code}`,
-    });
-  if (databases.length)
-    return button("Assess again", () => assess({ select: databases }), { kind: "end" });
-  return null;
+    }),
+];
+
+// What the examples leave out. The list of tables has no row for a database.
+function rest(cause) {
+  const shown = cause.examples.filter((row) => row.name).length;
+  const tables = cause.count - cause.databases.length;
+  const databases = cause.databases.length - (cause.examples.length - shown);
+  return [
+    tables > shown &&
+      h("a.small", { href: href("tables", { code: cause.code }) }, `All ${count(tables)}`),
+    databases > 0 &&
+      h("a.small", { href: href("databases") }, `and ${plural(databases, "more database")}`),
+  ];
 }
 
 const example = (row) =>
@@ -36,13 +47,12 @@ const group = (cause) =>
       "div.row",
       h("h2", cause.code),
       badge(cause.failed ? "bad" : "warn", plural(cause.count, "object")),
-      action(cause),
+      actions(cause),
     ),
     advice(cause.meaning),
     cause.hint && notice("next", "What to do", advice(cause.hint)),
     h("ul.examples", cause.examples.map(example)),
-    cause.count > cause.examples.length &&
-      h("a.small", { href: href("tables", { code: cause.code }) }, `All ${count(cause.count)}`),
+    rest(cause),
   );
 
 export const failuresView = () => ({

@@ -1,5 +1,5 @@
 // Shows the route's view, and keeps it up to date.
-// A view is a function of the route's parameters that returns {title, tab, load, render}.
+// A view is a function of the route's parameters that returns {title, tab, enter, load, render}.
 
 import { call } from "./api.js";
 import { databasesView } from "./databases.js";
@@ -64,6 +64,7 @@ function navigate() {
   view = VIEWS.get(name)(route.params);
   document.title = `${view.title} · Hoist`;
   if (name !== previous) {
+    view.enter?.();
     drawMessage("Loading…");
     if (!document.body.classList.contains("stale")) drawFrame();
     if (previous) part("view").focus({ preventScroll: true });

@@ -19,6 +19,22 @@ export const isMappable = (element) => !/[\s/\p{C}]/u.test(element);
 const asList = (changes) =>
   [...changes].map(([element, change]) => ({ element: spell(element), ...change }));
 
+async function hasSavedLine(element) {
+  const { targets } = await call("mapping_resolve", { elements: [spell(element)] });
+  return Boolean(targets[0].override);
+}
+
+// Changes that no longer apply are a finding like any other, so that they can still be undone.
+async function findings(args) {
+  try {
+    return await call("mapping_check", args);
+  } catch (error) {
+    if (!["BAD_INPUT", "USAGE"].includes(error.code)) throw error;
+    const nothing = { warnings: [], warning_count: 0, moves: [], move_count: 0 };
+    return { ...nothing, errors: [error], error_count: 1 };
+  }
+}
+
 class Draft {
   changes = new Map(); // an element to {target, notes}; a null target clears its line
   version; // of the mapping that the changes were made to
@@ -27,7 +43,8 @@ class Draft {
   // `seen` is the version that the editor was looking at. Throws if the target is no valid name.
   async set(element, change, seen) {
     const changes = new Map(this.changes).set(element, change);
-    await call("mapping_check", { changes: asList(new Map([[element, change]])) });
+    if (change.target === null && !(await hasSavedLine(element))) changes.delete(element);
+    else await call("mapping_check", { changes: asList(new Map([[element, change]])) });
     if (!this.changes.size) this.version = seen;
     this.changes = changes;
   }
@@ -41,7 +58,7 @@ class Draft {
   async check(version, elements) {
     const args = { changes: asList(this.changes), elements: this.changes.size ? elements : [] };
     const key = JSON.stringify([version, args]);
-    if (this.#last.key !== key) this.#last = { key, result: await call("mapping_check", args) };
+    if (this.#last.key !== key) this.#last = { key, result: await findings(args) };
     return this.#last.result;
   }
 

@@ -5,12 +5,9 @@ import { ROOT, SKIP, draft } from "./mapping-draft.js";
 import { ask } from "./overlays.js";
 import { refresh } from "./route.js";
 
-const field = (label, name, value, placeholder) =>
-  h(
-    "label.field",
-    label,
-    h("input", { name, value, placeholder, autocomplete: "off", spellcheck: "false" }),
-  );
+const field = (label, control) => h("label.field", label, control);
+
+const PLAIN = { autocomplete: "off", spellcheck: "false" };
 
 function forms(element) {
   if (element === ROOT) return "A catalog.";
@@ -24,9 +21,12 @@ export function editEntry(entry, version) {
   ask({
     title: `Map ${element}`,
     content: [
-      field("Target", "target", override, entry.target),
+      field(
+        "Target",
+        h("input", { ...PLAIN, name: "target", value: override, placeholder: entry.target }),
+      ),
       h("p.quiet.small", forms(element)),
-      field("Notes", "notes", entry.notes),
+      field("Notes", h("textarea", { ...PLAIN, name: "notes" }, entry.notes)),
     ],
     buttons: [["set", "Set"], ["skip", "Skip"], ...(override ? [["clear", "Clear"]] : [])],
     async submit({ target, notes }, choice) {

@@ -120,5 +120,5 @@ export function mappingView(params) {
     ),
   ];
 
-  return { title: "Mapping", load, render };
+  return { title: "Mapping", enter: () => draft.forgetCheck(), load, render };
 }
