@@ -17,6 +17,13 @@ static const char *given(const Call *call, const char *key)
     return text_empty(text) ? NULL : text;
 }
 
+/* In lower case, as the store keeps names. */
+static char *given_name(const Call *call, const char *key)
+{
+    const char *text = given(call, key);
+    return text ? g_strstrip(g_utf8_strdown(text, -1)) : NULL;
+}
+
 /* A handler's memory from one slice to the next. */
 static cJSON *memory(Call *call)
 {
@@ -63,13 +70,13 @@ static CallStatus run_browse(Call *call, GError **error)
     int64_t limit = json_int(call->args, "limit", DEFAULT_PAGE);
     if (limit < 1 || limit > MAX_PAGE)
         return call_fail(error, CODE_USAGE, "`limit` is from 1 to %d", MAX_PAGE);
-    const char *words = given(call, "search"), *sort = given(call, "sort");
+    const char *sort = given(call, "sort");
     if (sort && !text_any(sort, text_equal, TEXT_LIST("name", "size", "state", "changed")))
         return call_fail(error, CODE_USAGE, "`sort` is name, size, state or changed");
-    g_autofree char *search = words ? g_strstrip(g_utf8_strdown(words, -1)) : NULL;
+    g_autofree char *search = given_name(call, "search"), *database = given_name(call, "database");
     BrowseQuery query = {
         .search = search,
-        .database = given(call, "database"),
+        .database = database,
         .state = given(call, "state"),
         .strategy = given(call, "strategy"),
         .code = given(call, "code"),

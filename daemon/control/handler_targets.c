@@ -24,8 +24,8 @@ static CallStatus run(Call *call, GError **error)
     for (const cJSON *entry = names->child; entry; entry = entry->next) {
         if (!json_text(entry, "database") || !json_text(entry, "name"))
             return call_fail(error, CODE_USAGE, "each of `names` needs a `database` and a `name`");
-        g_autofree char *database = g_ascii_strdown(json_text(entry, "database"), -1);
-        g_autofree char *name = g_ascii_strdown(json_text(entry, "name"), -1);
+        g_autofree char *database = g_utf8_strdown(json_text(entry, "database"), -1);
+        g_autofree char *name = g_utf8_strdown(json_text(entry, "name"), -1);
         cJSON *row = json_append_object(rows);
         json_set_text(row, "database", database);
         json_set_text(row, "name", name);

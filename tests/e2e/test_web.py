@@ -170,6 +170,14 @@ def test_the_api_answers_as_the_socket_does(warehouse, web):
     assert plan["problems"] == [] and plan["sql"][0].startswith("CREATE TABLE")
 
 
+def test_names_are_found_in_any_letter_case(warehouse, web):
+    warehouse.seed("sales.été")
+    web.hoist.ctl("assess", "sales", "--wait")
+    assert web.call("browse", database="Sales")["matches"] == 1
+    reply = web.hoist.request("targets", names=[{"database": "SALES", "name": "ÉTÉ"}])
+    assert reply["result"]["targets"] == [{"database": "sales", "name": "été", "state": "assessed"}]
+
+
 def test_tables_are_searched_filtered_sorted_and_paged(hoist):
     def walk(**query):
         rows, after = [], None
