@@ -7,6 +7,7 @@
 
 #include "common/text.h"
 #include "common/units.h"
+#include "daemon/control/mapping_disk.h"
 #include "daemon/dialect/access.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/plan/mapping_entries.h"

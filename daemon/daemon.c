@@ -147,7 +147,7 @@ static int start(Daemon *daemon, const char *config_path, GError **error)
     if (!(daemon->mapping = mapping_file_open(daemon->engine, error)))
         return EXIT_SETTINGS;
     daemon->mirror = mirror_new(daemon->engine);
-    daemon->control = control_new(daemon->engine, start_reload, daemon);
+    daemon->control = control_new(daemon->engine, daemon->mapping, start_reload, daemon);
     if (!control_listen(daemon->control, settings->socket, inherited_socket, error))
         return EXIT_FAILURE;
     if (settings->listen && !(daemon->web = web_start(daemon->control, error)))

@@ -3,6 +3,8 @@
 
 #include "daemon/base/settings.h"
 
+enum { MAX_CONCURRENCY = 256 };
+
 typedef struct Setting Setting;
 
 typedef struct {

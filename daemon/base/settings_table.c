@@ -54,7 +54,7 @@ const Setting settings_table[] = {
            .example = "main.hoist"),
 
     MIGRATE(concurrency, number, "The most statements in flight at once.", "8", .min = 1,
-            .max = 256),
+            .max = MAX_CONCURRENCY),
     MIGRATE(max_attempts, number, "How often a step is tried while its errors are transient.", "5",
             .min = 1, .max = 1000),
     MIGRATE(retry_delay, duration, "The wait before the first retry. Later waits are longer.",

@@ -1,12 +1,9 @@
 #include "daemon/control/control.h"
 
-#include <event2/event.h>
-#include <unistd.h>
-
 #include "common/text.h"
-#include "common/units.h"
 #include "common/wire.h"
 #include "daemon/control/internal.h"
+#include "daemon/warehouse/timer.h"
 
 enum { MAX_RECORDED_ARGS = 2000 };
 
@@ -22,6 +19,7 @@ static const Handler *const handlers[] = {
 
 struct Control {
     Engine *engine;
+    MappingFile *mapping;
     Reloader reload;
     void *owner;
     Server *server;
@@ -36,7 +34,6 @@ typedef struct {
     struct event *turn;
     Replied replied; /* NULL once abandoned */
     void *data;
-    int fd;
     bool finished; /* by `call_finish`, with `error` */
     GError *error;
 } Running;
@@ -47,8 +44,6 @@ static void running_free(void *data)
     Call *call = &running->call;
     if (call->state && call->free_state)
         call->free_state(call->state);
-    if (running->fd >= 0)
-        close(running->fd);
     event_free(running->turn);
     g_clear_error(&running->error);
     cJSON_Delete(call->args);
@@ -58,10 +53,11 @@ static void running_free(void *data)
     g_free(running);
 }
 
-Control *control_new(Engine *engine, Reloader reload, void *owner)
+Control *control_new(Engine *engine, MappingFile *mapping, Reloader reload, void *owner)
 {
     Control *control = g_new0(Control, 1);
     control->engine = engine;
+    control->mapping = mapping;
     control->reload = reload;
     control->owner = owner;
     control->files = files_new(engine_base(engine));
@@ -95,6 +91,11 @@ Files *control_files(const Control *control)
     return control->files;
 }
 
+MappingFile *control_mapping(const Control *control)
+{
+    return control->mapping;
+}
+
 void control_reload(Control *control, ReloadDone done, void *data)
 {
     control->reload(control->owner, done, data);
@@ -120,14 +121,6 @@ CallStatus call_fail(GError **error, Code code, const char *format, ...)
 const char *call_command(const Call *call)
 {
     return ((const Running *)call)->command;
-}
-
-void call_keep_fd(Call *call, int fd)
-{
-    Running *running = (Running *)call;
-    if (running->fd >= 0)
-        close(running->fd);
-    running->fd = fd;
 }
 
 const char *call_text(const Call *call, const char *key, GError **error)
@@ -235,11 +228,6 @@ static void conclude(Running *running)
     g_hash_table_remove(call->control->calls, running);
 }
 
-static void schedule(Running *running, int64_t delay)
-{
-    event_add(running->turn, &(struct timeval){delay / SECOND, delay % SECOND * 1000});
-}
-
 static CallStatus run_slice(Running *running)
 {
     Call *call = &running->call;
@@ -273,7 +261,7 @@ static void on_turn(evutil_socket_t fd, short what, void *data)
     else if (status == CALL_MORE && !running->replied && !running->handler->changes)
         g_hash_table_remove(call->control->calls, running);
     else if (status == CALL_MORE)
-        schedule(running, call->delay);
+        timer_set(running->turn, call->delay);
 }
 
 void call_finish(const GError *error, void *call)
@@ -281,7 +269,7 @@ void call_finish(const GError *error, void *call)
     Running *running = call;
     running->finished = true;
     running->error = error ? g_error_copy(error) : NULL;
-    schedule(running, 0);
+    timer_set(running->turn, 0);
 }
 
 Call *control_call(Control *control, const char *command, cJSON *args, const char *user,
@@ -299,10 +287,9 @@ Call *control_call(Control *control, const char *command, cJSON *args, const cha
         .turn = evtimer_new(engine_base(control->engine), on_turn, running),
         .replied = replied,
         .data = data,
-        .fd = -1,
     };
     g_hash_table_add(control->calls, running);
-    schedule(running, 0);
+    timer_set(running->turn, 0);
     return &running->call;
 }
 

@@ -4,6 +4,7 @@
 #include "daemon/engine/engine.h"
 
 typedef struct Control Control;
+typedef struct MappingFile MappingFile;
 typedef struct Call Call;
 
 /* ---- For main ---- */
@@ -15,8 +16,9 @@ typedef struct Call Call;
 typedef void (*ReloadDone)(const GError *error, const cJSON *result, void *data);
 typedef void (*Reloader)(void *owner, ReloadDone done, void *data);
 
-/* Borrows the engine. Free the control after the web server, and after any `done` that is owed. */
-Control *control_new(Engine *engine, Reloader reload, void *owner);
+/* Borrows the engine and the mapping. Free the control after the web server, and after any `done`
+ * that is owed. */
+Control *control_new(Engine *engine, MappingFile *mapping, Reloader reload, void *owner);
 void control_free(Control *control);
 
 /* Serves `inherited_fd`, a listening socket, or if that is negative makes one at `path`. */
@@ -42,7 +44,7 @@ struct Call {
 typedef enum {
     CALL_FAILED, /* with `error` set; what this slice wrote is rolled back */
     CALL_DONE,
-    CALL_MORE,  /* run it again on a later turn; unless it `changes`, only while the caller waits */
+    CALL_MORE,  /* run it again on a later turn; `call_abandon` stops it, unless it `changes` */
     CALL_LATER, /* the handler will call `call_finish`, or already has */
 } CallStatus;
 
@@ -69,13 +71,6 @@ const char *call_text(const Call *call, const char *key, GError **error);
 /* The file that the caller sent with `upload`, whose id is `args[key]`. Not NUL-terminated. */
 GBytes *call_upload(Call *call, const char *key, GError **error);
 
-/* A file for the caller to fetch with `download`: sets `result.download` to its id. Write to the
- * descriptor, over as many slices as it takes, but do not close it. -1 on failure. */
-int call_download(Call *call, GError **error);
-
-/* The same for bytes that are at hand. */
-bool call_download_bytes(Call *call, const void *data, size_t size, GError **error);
-
 /* ---- For transports ---- */
 
 /* Gets {ok, result} or {ok, error: {code, message, hint}}, which is borrowed. */
@@ -89,11 +84,9 @@ Call *control_call(Control *control, const char *command, cJSON *args, const cha
 /* The same reply, for a request that reached no handler. */
 cJSON *reply_failure(const GError *error);
 
-/* The caller has gone: `replied` will not be called. */
+/* The caller has gone: `replied` will not be called. The socket reads nothing while a call runs, so
+ * it does not notice a client that hangs up. */
 void call_abandon(Call *call);
 
 /* A handler, or the one that stands for an operation; NULL if there is no such command. */
 const Handler *control_handler(const char *command);
-
-/* The descriptor of one of the user's uploads or downloads, borrowed for this turn; or -1. */
-int control_file(Control *control, const char *id, const char *user);

@@ -126,12 +126,6 @@ static bool append(Control *control, int fd, const char *data, size_t size, GErr
     return write_all(fd, data, size) || fail_on_file(control, error);
 }
 
-int control_file(Control *control, const char *id, const char *user)
-{
-    const File *file = file_find(control, id, user);
-    return file ? file->fd : -1;
-}
-
 GBytes *call_upload(Call *call, const char *key, GError **error)
 {
     const File *file = file_named(call, key, error);
@@ -149,35 +143,14 @@ bool files_offer(Control *control, const char *user, int fd, cJSON *result, GErr
     return file != NULL;
 }
 
-bool files_offer_text(Control *control, const char *user, const char *text, cJSON *result,
-                      GError **error)
+bool files_offer_bytes(Control *control, const char *user, const void *data, size_t size,
+                       cJSON *result, GError **error)
 {
     const File *file = file_new(control, user, error);
     if (!file)
         return false;
     json_set_text(result, "download", file->id);
-    return append(control, file->fd, text, strlen(text), error);
-}
-
-int call_download(Call *call, GError **error)
-{
-    const File *file = file_new(call->control, call->user, error);
-    if (!file)
-        return -1;
-    json_set_text(call->result, "download", file->id);
-
-    /* The handler gets a descriptor of its own, which no expiry can close under it. */
-    int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-    if (fd < 0)
-        fail_on_file(call->control, error);
-    call_keep_fd(call, fd);
-    return fd;
-}
-
-bool call_download_bytes(Call *call, const void *data, size_t size, GError **error)
-{
-    int fd = call_download(call, error);
-    return fd >= 0 && append(call->control, fd, data, size, error);
+    return append(control, file->fd, data, size, error);
 }
 
 /* GLib's decoder skips what it does not know, which would lose data in silence. */

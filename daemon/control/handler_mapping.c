@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "daemon/control/control.h"
+#include "daemon/control/internal.h"
 #include "daemon/control/mapping_change.h"
 #include "daemon/control/walk.h"
 #include "daemon/plan/mapping_entries.h"
@@ -62,7 +62,7 @@ static bool describe_elements(Call *call, const Mapping *mapping, GError **error
 
 static void describe_file(Call *call)
 {
-    const MappingFile *file = mapping_file_of(call->engine);
+    const MappingFile *file = control_mapping(call->control);
     g_autofree char *stamp = file_stamp(file->path);
     json_set_text(call->result, "path", file->path);
     json_set_text(call->result, "version", file->version);
@@ -146,7 +146,7 @@ static bool start_change(Call *call, MappingGoal goal, Source source, GError **e
         if (!check_changes(request.changes, error))
             return false;
     }
-    call->state = mapping_change_new(mapping_file_of(call->engine), &request);
+    call->state = mapping_change_new(control_mapping(call->control), &request);
     call->free_state = (GDestroyNotify)mapping_change_free;
     return true;
 }
@@ -157,7 +157,7 @@ static CallStatus run_change(Call *call, MappingGoal goal, Source source, GError
         return CALL_FAILED;
     Slice slice = mapping_change_step(call->state, error);
     if (slice == SLICE_MORE) {
-        const MappingChange *holder = mapping_file_of(call->engine)->holder;
+        const MappingChange *holder = control_mapping(call->control)->holder;
         call->delay = goal == MAPPING_SAVE && holder != call->state ? TURN_POLL : 0;
         return CALL_MORE;
     }
@@ -197,7 +197,7 @@ const Handler handler_mapping_import = {"mapping_import", true, run_import};
 static CallStatus run_export(Call *call, GError **error)
 {
     if (!call->state) {
-        call->state = mapping_writer_export(mapping_file_of(call->engine)->mapping);
+        call->state = mapping_writer_export(control_mapping(call->control)->mapping);
         call->free_state = (GDestroyNotify)mapping_writer_free;
     }
     if (mapping_writer_step(call->state))
@@ -205,7 +205,8 @@ static CallStatus run_export(Call *call, GError **error)
     g_autoptr(GBytes) text = mapping_writer_result(call->state);
     size_t size;
     const char *data = g_bytes_get_data(text, &size);
-    return call_download_bytes(call, data, size, error) ? CALL_DONE : CALL_FAILED;
+    bool offered = files_offer_bytes(call->control, call->user, data, size, call->result, error);
+    return offered ? CALL_DONE : CALL_FAILED;
 }
 
 const Handler handler_mapping_export = {"mapping_export", false, run_export};

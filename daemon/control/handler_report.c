@@ -1,16 +1,9 @@
 /* The audit record of each object. */
 #include "common/units.h"
+#include "daemon/control/internal.h"
 #include "daemon/control/walk.h"
 #include "daemon/store/objects.h"
 #include "daemon/store/status.h"
-
-static void set_known(cJSON *row, const char *key, int64_t value)
-{
-    if (value < 0)
-        json_set(row, key, NULL);
-    else
-        json_set_int(row, key, value);
-}
 
 static cJSON *audit_row(Call *call, const char *database, const char *name)
 {
@@ -23,9 +16,9 @@ static cJSON *audit_row(Call *call, const char *database, const char *name)
     json_set_text(row, "source", source);
     json_set_text(row, "checksum", object->proof.checksum);
     json_set_text(row, "source_id", object->proof.source_id);
-    set_known(row, "source_version", object->proof.source_version);
+    result_set_known(row, "source_version", object->proof.source_version);
     json_set_text(row, "target_id", object->proof.target_id);
-    set_known(row, "target_version", object->proof.target_version);
+    result_set_known(row, "target_version", object->proof.target_version);
     json_set_text(row, "requested_by", object->requested_by);
     json_set_text(row, "requested_at", object->requested_at);
     json_set_text(row, "skip_reason", object->skip_reason);

@@ -108,10 +108,6 @@ static CallStatus run_plan_objects(Call *call, GError **error)
     g_autoptr(Request) request = request_named(call, error);
     if (!request)
         return CALL_FAILED;
-    if (!engine_mapping(call->engine)) {
-        call->delay = LOOK_EVERY; /* it is still being read, after a restart */
-        return CALL_MORE;
-    }
     set_objects(call, request, PREVIEWS_A_PAGE);
     cJSON *row;
     cJSON_ArrayForEach (row, json_get(call->result, "objects"))

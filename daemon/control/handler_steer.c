@@ -1,8 +1,7 @@
 /* Steering the daemon. */
+#include "daemon/base/setting.h"
 #include "daemon/control/internal.h"
 #include "daemon/store/backup.h"
-
-enum { MAX_CONCURRENCY = 256 };
 
 static CallStatus answer_with_status(Call *call)
 {

@@ -17,20 +17,23 @@ int socket_file_open(const char *path, GError **error);
 Files *files_new(struct event_base *base);
 void files_free(Files *files);
 
-/* Offers a download of what `fd` holds, or of `text`, and sets `result.download`. */
+/* Offers a download of what `fd` holds, or of `data`, and sets `result.download`. */
 bool files_offer(Control *control, const char *user, int fd, cJSON *result, GError **error);
-bool files_offer_text(Control *control, const char *user, const char *text, cJSON *result,
-                      GError **error);
+bool files_offer_bytes(Control *control, const char *user, const void *data, size_t size,
+                       cJSON *result, GError **error);
 
 /* control.c */
 Files *control_files(const Control *control);
+MappingFile *control_mapping(const Control *control);
 const char *call_command(const Call *call);
-void call_keep_fd(Call *call, int fd); /* until the call ends */
 
 /* operations.c: the handler that stands for an operation, or NULL. */
 const Handler *operation_handler(const char *command);
 
 /* results.c */
+
+/* A negative value stands for unknown, and is null. */
+void result_set_known(cJSON *object, const char *key, int64_t value);
 
 /* Sets `estimate_seconds` for that much work, or null if there is nothing to go by. */
 void result_set_estimate(Call *call, int64_t objects, int64_t bytes);

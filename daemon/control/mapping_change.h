@@ -5,22 +5,6 @@
 #include "daemon/control/mapping_file.h"
 #include "daemon/control/mapping_review.h"
 
-struct MappingFile {
-    Engine *engine;
-    char *path;
-    Mapping *mapping;
-    char *version; /* new with each change, so that an editor can tell that it is behind */
-    char *stamp;   /* of the file as it was loaded or saved; "" if it was missing */
-    const struct MappingChange *holder; /* changes take turns */
-    struct event *creation;
-    GList *jobs;
-};
-
-MappingFile *mapping_file_of(Engine *engine);
-
-/* Puts a mapping in force. */
-void mapping_file_install(MappingFile *file, const char *path, Mapping *mapping, const char *stamp);
-
 typedef enum {
     MAPPING_TRY,  /* only find out; bad lines are findings, not a failure */
     MAPPING_LOAD, /* put it in force */

@@ -4,10 +4,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "daemon/plan/mapping_parser.h"
+#include "daemon/plan/mapping_layout.h"
 
 enum { SLICE_BYTES = 1 << 20, NEW_FILE_MODE = 0664 };
 
@@ -30,6 +31,12 @@ static bool fail(GError **error, const char *verb, const char *path)
     g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot %s %s: %s", verb, path,
                 g_strerror(cause));
     return false;
+}
+
+static bool mapping_size_allowed(const char *name, int64_t size, GError **error)
+{
+    return size <= MAPPING_MAX_BYTES ||
+           error_set(error, CODE_BAD_INPUT, "%s is larger than a mapping may be, 128 MB", name);
 }
 
 FileReader *file_reader_new(const char *path, GError **error)
@@ -75,6 +82,25 @@ Slice file_reader_step(FileReader *reader, GError **error)
 GBytes *file_reader_result(FileReader *reader)
 {
     return g_byte_array_free_to_bytes(g_steal_pointer(&reader->text));
+}
+
+static GBytes *read_whole(const char *path, GError **error)
+{
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        return g_bytes_new_static(MAPPING_HEADER, strlen(MAPPING_HEADER));
+    FileReader *reader = file_reader_new(path, error);
+    Slice slice = reader ? SLICE_MORE : SLICE_FAILED;
+    while (slice == SLICE_MORE)
+        slice = file_reader_step(reader, error);
+    GBytes *text = slice == SLICE_DONE ? file_reader_result(reader) : NULL;
+    g_clear_pointer(&reader, file_reader_free);
+    return text;
+}
+
+Mapping *mapping_load(const char *path, GError **error)
+{
+    g_autoptr(GBytes) text = read_whole(path, error);
+    return text ? mapping_parse(path, text, error) : NULL;
 }
 
 char *file_stamp(const char *path)

@@ -1,7 +1,7 @@
 /* Reading and replacing a large file a slice at a time. */
 #pragma once
 
-#include "common/error.h"
+#include "daemon/plan/mapping.h"
 
 typedef enum { SLICE_FAILED, SLICE_MORE, SLICE_DONE } Slice;
 
@@ -12,6 +12,9 @@ FileReader *file_reader_new(const char *path, GError **error);
 void file_reader_free(FileReader *reader);
 Slice file_reader_step(FileReader *reader, GError **error);
 GBytes *file_reader_result(FileReader *reader); /* once */
+
+/* All at once, before the loop runs. A missing file is a mapping with no entries. */
+Mapping *mapping_load(const char *path, GError **error);
 
 /* Changes whenever the file is written or replaced. "" if there is none. */
 char *file_stamp(const char *path);

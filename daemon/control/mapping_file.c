@@ -1,7 +1,8 @@
-#include "daemon/control/mapping_change.h"
+#include "daemon/control/mapping_file.h"
 
 #include "common/text.h"
 #include "daemon/base/log.h"
+#include "daemon/control/mapping_change.h"
 #include "daemon/plan/mapping_entries.h"
 
 static const struct timeval next_turn = {0, 0}, creation_poll = {0, 200000};
@@ -14,11 +15,6 @@ typedef struct {
     MappingDone done;
     void *data;
 } Job;
-
-MappingFile *mapping_file_of(Engine *engine)
-{
-    return g_dataset_get_data(engine, "mapping-file");
-}
 
 void mapping_file_install(MappingFile *file, const char *path, Mapping *mapping, const char *stamp)
 {
@@ -114,7 +110,6 @@ MappingFile *mapping_file_open(Engine *engine, GError **error)
     file->creation = evtimer_new(engine_base(engine), create_when_possible, file);
     evtimer_add(file->creation, &next_turn);
     mapping_file_install(file, path, mapping, stamp);
-    g_dataset_set_data(engine, "mapping-file", file);
     return file;
 }
 
@@ -122,7 +117,6 @@ void mapping_file_free(MappingFile *file)
 {
     if (!file)
         return;
-    g_dataset_remove_data(file->engine, "mapping-file");
     g_list_free_full(file->jobs, job_free);
     event_free(file->creation);
     mapping_free(file->mapping);

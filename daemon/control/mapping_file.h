@@ -3,7 +3,16 @@
 
 #include "daemon/engine/engine.h"
 
-typedef struct MappingFile MappingFile;
+typedef struct MappingFile {
+    Engine *engine;
+    char *path;
+    Mapping *mapping;
+    char *version; /* new with each change, so that an editor can tell that it is behind */
+    char *stamp;   /* of the file as it was loaded or saved; "" if it was missing */
+    const struct MappingChange *holder; /* changes take turns */
+    struct event *creation;
+    GList *jobs;
+} MappingFile;
 
 /* Loads the file that the engine's settings name, before the loop runs. An error names every bad
  * line. A missing file is created once the workspace's id is known. */
@@ -18,3 +27,6 @@ typedef void (*MappingDone)(void *data, const cJSON *findings, const GError *err
 /* Loads `path`, which is the mapping file from then on. A bad file leaves the last good mapping in
  * force. `done` runs once, from the loop. */
 void mapping_file_reload(MappingFile *file, const char *path, MappingDone done, void *data);
+
+/* Puts a mapping in force. */
+void mapping_file_install(MappingFile *file, const char *path, Mapping *mapping, const char *stamp);

@@ -7,8 +7,6 @@ static const char *fault_of(const cJSON *request)
 {
     if (!json_text(request, "command"))
         return "it must be an object with a `command`";
-    if (json_get(request, "args") && !cJSON_IsObject(json_get(request, "args")))
-        return "`args` must be an object";
 
     /* An argument put beside `args` would be ignored, and `dry_run` is one. */
     const cJSON *member;

@@ -67,8 +67,8 @@ static char *spill(Connection *connection, const char *line)
     g_autoptr(cJSON) reply = cJSON_CreateObject();
     json_set_flag(reply, "ok", true);
     json_set_flag(reply, "spilled", true);
-    if (files_offer_text(connection->server->control, connection->user, line,
-                         json_object_at(reply, "result"), &error))
+    if (files_offer_bytes(connection->server->control, connection->user, line, strlen(line),
+                          json_object_at(reply, "result"), &error))
         return json_print(reply);
     g_autoptr(cJSON) failure = reply_failure(error);
     return json_print(failure);

@@ -28,6 +28,9 @@ typedef struct {
     void (*admitted)(Engine *engine, Request *request);
 } Operation;
 
+/* NULL if there is none. */
+const Operation *operation_named(const char *name);
+
 /* False, with BUSY, if the object has a task or is in a cutover that has not ended. */
 bool object_is_free(Engine *engine, const Object *object, GError **error);
 

@@ -17,17 +17,12 @@ static const Operation *const operations[] = {
     NULL,
 };
 
-static const Operation *operation_named(const char *name)
+const Operation *operation_named(const char *name)
 {
     const Operation *const *operation = operations;
     while (*operation && !text_equal((*operation)->name, name))
         operation++;
     return *operation;
-}
-
-bool engine_knows_request(const char *command)
-{
-    return operation_named(command);
 }
 
 int64_t engine_request(Engine *engine, const char *command, const cJSON *args, const char *user,

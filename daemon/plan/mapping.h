@@ -11,9 +11,7 @@ enum { MAPPING_MAX_LINES = 1000000, MAPPING_MAX_BYTES = WIRE_MAX_MAPPING };
 
 typedef struct Mapping Mapping;
 
-/* All at once, for a program with no loop to stall. A missing file is a mapping with no entries.
- * An error names every bad line. */
-Mapping *mapping_load(const char *path, GError **error);
+/* All at once, for a program with no loop to stall. An error names every bad line. */
 Mapping *mapping_parse(const char *name, GBytes *text, GError **error);
 
 Mapping *mapping_ref(Mapping *mapping);

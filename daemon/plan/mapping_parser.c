@@ -1,9 +1,5 @@
 #include "daemon/plan/mapping_parser.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-
 #include "common/text.h"
 #include "daemon/plan/mapping_entries.h"
 
@@ -17,11 +13,6 @@ struct MappingParser {
     GStringChunk *strings;
     size_t compared;
 };
-
-bool findings_full(const Findings *findings)
-{
-    return findings->count >= MAX_FINDINGS;
-}
 
 cJSON *findings_add(Findings *findings, int line, const char *format, ...)
 {
@@ -59,12 +50,6 @@ bool findings_refuse(const Findings *findings, const char *name, GError **error)
     if (findings->count > MAX_FINDINGS)
         g_string_append_printf(text, "\nand %d more", (int)findings->count - MAX_FINDINGS);
     return error_set(error, CODE_BAD_INPUT, "%s", text->str);
-}
-
-bool mapping_size_allowed(const char *name, int64_t size, GError **error)
-{
-    return size <= MAPPING_MAX_BYTES ||
-           error_set(error, CODE_BAD_INPUT, "%s is larger than a mapping may be, 128 MB", name);
 }
 
 MappingParser *mapping_parser_new(GBytes *text, Findings *errors)
@@ -238,18 +223,4 @@ Mapping *mapping_parse(const char *name, GBytes *text, GError **error)
     bool good = !errors.count || findings_refuse(&errors, name, error);
     findings_clear(&errors);
     return good ? mapping_parser_result(parser) : NULL;
-}
-
-Mapping *mapping_load(const char *path, GError **error)
-{
-    struct stat info = {0};
-    char *data = NULL;
-    size_t size = strlen(MAPPING_HEADER);
-    if (stat(path, &info) != 0 && errno == ENOENT)
-        data = g_strdup(MAPPING_HEADER);
-    else if (!mapping_size_allowed(path, info.st_size, error) ||
-             !g_file_get_contents(path, &data, &size, error))
-        return NULL;
-    g_autoptr(GBytes) text = g_bytes_new_take(data, size);
-    return mapping_parse(path, text, error);
 }

@@ -11,14 +11,10 @@ typedef struct {
 
 /* Returns the finding, or NULL if it was only counted. `line` may be 0. */
 cJSON *findings_add(Findings *findings, int line, const char *format, ...) G_GNUC_PRINTF(3, 4);
-bool findings_full(const Findings *findings);
 void findings_clear(Findings *findings);
 
 /* Sets BAD_INPUT with a line for each finding, and returns false. */
 bool findings_refuse(const Findings *findings, const char *name, GError **error);
-
-/* Refuses a size past the limit. */
-bool mapping_size_allowed(const char *name, int64_t size, GError **error);
 
 typedef struct MappingParser MappingParser;
 

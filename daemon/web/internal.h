@@ -62,7 +62,8 @@ void serve_login(const Visit *visit);
 void serve_logout(const Visit *visit);
 void serve_metrics(const Visit *visit);
 
-/* NULL if the page is not served. */
+/* For the `ui` handler, which gets only the control. control/ may not know of web/, so `web_start`
+ * hangs the server on the control as a GLib dataset. NULL if the page is not served. */
 Web *web_of(Control *control);
 
 /* NULL if the request has none. */

@@ -179,3 +179,14 @@ def test_a_service_manager_is_kept_informed(warehouse, hoist):
         hoist.signal(signal.SIGTERM)
         expect("STOPPING=1")
     assert hoist.wait_exit() == 0
+
+
+def test_the_socket_takes_dry_run_from_the_commands_that_offer_it(hoist):
+    manual = (ROOT / "docs/socket.md").read_text().partition("## Queuing work")[2]
+    queuing = re.findall(r"`(\w+)`", manual.partition(" take SEL")[0])
+    looking = {"assess", "plan", "verify", "refs"}
+    assert len(queuing) > 10
+    hoist.start()
+    for command in set(queuing) - looking:
+        refused = "has no dry run" in str(hoist.request(command, dry_run=True))
+        assert refused != ("--dry-run" in hoist.ctl("help", command).out), command
