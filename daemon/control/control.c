@@ -160,6 +160,7 @@ static bool read_uploaded_selectors(Call *call, GError **error)
         g_clear_error(error);
         return error_set(error, CODE_USAGE, "`select_upload` must hold a JSON array");
     }
+    call->uploaded_selectors = cJSON_GetArraySize(selectors);
     json_set(call->args, "select", selectors);
     json_unset(call->args, "select_upload");
     return true;

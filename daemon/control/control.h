@@ -33,8 +33,9 @@ struct Call {
     Engine *engine;
     Store *store;
     char *user;
-    cJSON *args;   /* an object */
-    cJSON *result; /* an object, for the handler to fill */
+    cJSON *args;            /* an object */
+    cJSON *result;          /* an object, for the handler to fill */
+    int uploaded_selectors; /* how many came as `select_upload` */
 
     void *state; /* the handler's own, from one slice to the next; NULL at first */
     GDestroyNotify free_state;

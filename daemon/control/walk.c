@@ -11,6 +11,7 @@ enum {
     DATABASES_A_SLICE = 50,
     DEFAULT_PAGE = 1000,
     PAGE_BYTES = 800 * 1000,
+    SELECTORS_A_PAGE = 10 * DEFAULT_PAGE,
 };
 
 /* Sorts after every name. */
@@ -183,8 +184,11 @@ static bool walk_start(Call *call, const Listing *listing, GError **error)
 {
     Walk *walk = walk_new(call);
     walk->listing = listing;
-    walk->bytes_left = PAGE_BYTES;
-    walk->rows_left = json_int(call->args, "limit", DEFAULT_PAGE);
+    /* Each page reads the selectors again. Pages grow with a long list, to keep the whole linear.
+     */
+    int64_t scale = 1 + call->uploaded_selectors / SELECTORS_A_PAGE;
+    walk->bytes_left = scale * PAGE_BYTES;
+    walk->rows_left = json_int(call->args, "limit", scale * DEFAULT_PAGE);
     if (walk->rows_left < 1)
         return error_set(error, CODE_USAGE, "`limit` must be 1 or more");
     walk->selection = selection_parse(call->args, error);

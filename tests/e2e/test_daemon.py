@@ -1,9 +1,12 @@
 """hoistd's options, its start, reload and stop, and what it tells a service manager."""
 
+import base64
 import contextlib
+import json
 import re
 import signal
 import socket
+import sqlite3
 import time
 
 import pytest
@@ -190,3 +193,21 @@ def test_the_socket_takes_dry_run_from_the_commands_that_offer_it(hoist):
     for command in set(queuing) - looking:
         refused = "has no dry run" in str(hoist.request(command, dry_run=True))
         assert refused != ("--dry-run" in hoist.ctl("help", command).out), command
+
+
+def test_pages_grow_with_an_uploaded_list_of_selectors(hoist):
+    names = [f"t{n}" for n in range(20_000)]
+    hoist.start().stop()
+    with contextlib.closing(sqlite3.connect(hoist.store)) as store, store:
+        store.executemany("INSERT INTO objects (database, name) VALUES ('db', ?)", zip(names))
+    listed = base64.b64encode(json.dumps([f"db.{name}" for name in names]).encode()).decode()
+    upload = hoist.start().request("upload", data=listed)["result"]["upload"]
+    reply = hoist.request("tables", select_upload=upload)
+    assert reply["spilled"]
+
+    whole, part = b"", {"end": False}
+    while not part["end"]:
+        part = hoist.request("download", **reply["result"], offset=len(whole))["result"]
+        whole += base64.b64decode(part["data"])
+    assert len(json.loads(whole)["result"]["tables"]) == 3000
+    assert not hoist.request("download", **reply["result"])["ok"]
