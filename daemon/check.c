@@ -13,7 +13,7 @@
 #include "daemon/plan/mapping_entries.h"
 #include "daemon/warehouse/blocking.h"
 
-enum { HISTORY_WAIT = 30 * SECOND, MAX_CATALOGS = 50 };
+enum { HISTORY_WAIT = 30 * SECOND };
 
 /* A warning is about something that Hoist can work without. */
 typedef enum { GRADE_OK, GRADE_WARNING, GRADE_FAULT, GRADE_COUNT } Grade;
@@ -211,26 +211,22 @@ static void check_catalog(Check *check, const Rows *catalogs, char *name)
                        "Make Hoist's principal its owner, or grant it ALL PRIVILEGES and MANAGE.");
 }
 
-static void add_once(GPtrArray *names, const char *name)
+static void check_target_catalogs(Check *check, const Rows *catalogs)
 {
-    if (name && names->len < MAX_CATALOGS &&
-        !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-        g_ptr_array_add(names, g_strdup(name));
-}
-
-static GPtrArray *target_catalogs(const Check *check)
-{
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     if (!check->mapping)
-        return names;
+        return;
     g_auto(TableName) root = {0};
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     if (mapping_resolve(check->mapping, warehouse_workspace_id(check->warehouse), "", NULL, &root,
-                        NULL))
-        add_once(names, root.catalog);
+                        NULL) &&
+        g_hash_table_add(seen, root.catalog))
+        check_catalog(check, catalogs, root.catalog);
     const MappingEntry *entry;
-    for (size_t i = 0; (entry = mapping_entry(check->mapping, i)); i++)
-        add_once(names, entry->parts[0]);
-    return names;
+    for (size_t i = 0; (entry = mapping_entry(check->mapping, i)); i++) {
+        char *name = (char *)entry->parts[0];
+        if (name && g_hash_table_add(seen, name))
+            check_catalog(check, catalogs, name);
+    }
 }
 
 static void check_unity_catalog(Check *check)
@@ -247,9 +243,7 @@ static void check_unity_catalog(Check *check)
         return;
     }
     report_ok(check, "Unity Catalog", "%zu catalog%s", count, count == 1 ? "" : "s");
-    g_autoptr(GPtrArray) names = target_catalogs(check);
-    for (guint i = 0; i < names->len; i++)
-        check_catalog(check, catalogs->rows, names->pdata[i]);
+    check_target_catalogs(check, catalogs->rows);
 }
 
 static void check_cluster(Check *check)

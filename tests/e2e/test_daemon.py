@@ -58,6 +58,11 @@ def test_missing_settings_point_to_init(hoist):
     assert "--init" in hoist.hoistd(code=78).err
 
 
+def test_check_looks_once_at_every_target_catalog(hoist):
+    hoist.set_mapping(*(f"db{n},c{n % 60}" for n in range(120)))
+    assert hoist.hoistd("--check").out.count("does not exist") == 60
+
+
 def test_a_bad_mapping_counts_as_bad_settings(hoist):
     hoist.set_mapping("a.b.c.d,x")
     assert f"{hoist.mapping}, line 3:" in hoist.hoistd(code=78).err
