@@ -12,6 +12,7 @@ JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
 COMMON_PACKAGES := glib-2.0 libcjson
 DAEMON_PACKAGES := $(COMMON_PACKAGES) libevent libcurl sqlite3 libsystemd inih
 CTL_PACKAGES := $(COMMON_PACKAGES) smartcols
+MINIMUM_VERSIONS := 'glib-2.0 >= 2.70' 'libevent >= 2.1' 'libcurl >= 7.80' 'sqlite3 >= 3.38'
 pkg = $(shell pkg-config $(1) 2>/dev/null)
 
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -86,7 +87,7 @@ generated:
 $(GEN)/%.inc: generated ;
 
 $(GEN)/flags: Makefile
-	@pkg-config --print-errors --exists $(DAEMON_PACKAGES) $(CTL_PACKAGES)
+	@pkg-config --print-errors --exists $(DAEMON_PACKAGES) $(CTL_PACKAGES) $(MINIMUM_VERSIONS)
 	@mkdir -p $(@D)
 	@printf '%s\n' $(subst ",\",$(SOURCE_FLAGS)) > $@
 

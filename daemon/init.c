@@ -2,12 +2,21 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/text.h"
 #include "daemon/daemon.h"
 #include "daemon/plan/mapping.h"
 #include "daemon/warehouse/blocking.h"
+
+/* Under sudo, the mapping must still be the daemon's to read. */
+static bool give_to_folders_owner(FILE *file, const char *folder)
+{
+    struct stat info;
+    return geteuid() == 0 && stat(folder, &info) == 0 &&
+           fchown(fileno(file), info.st_uid, info.st_gid) == 0;
+}
 
 static bool create_file(const char *path, const char *text, int folder_mode, GError **error)
 {
@@ -16,6 +25,7 @@ static bool create_file(const char *path, const char *text, int folder_mode, GEr
     if (!file)
         return error_set(error, CODE_SYSTEM, "cannot create %s: %s%s", path, g_strerror(errno),
                          errno == EACCES ? "; use sudo, or name another file with --config" : "");
+    give_to_folders_owner(file, folder);
     bool written = fputs(text, file) >= 0;
     if (fclose(file) == 0 && written)
         return true;

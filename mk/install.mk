@@ -1,10 +1,11 @@
-# Installing, and the Debian package. Neither ever touches /etc/hoist or /var/lib/hoist.
+# Installing, and the Debian package. Neither touches a file in /etc/hoist or /var/lib/hoist.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 SYSUSERSDIR ?= $(PREFIX)/lib/sysusers.d
+TMPFILESDIR ?= $(PREFIX)/lib/tmpfiles.d
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 DOCDIR ?= $(DATADIR)/doc/hoist
 
@@ -16,6 +17,7 @@ define each_file
 $(foreach name,hoistd hoistctl,$(call $(1),755,build/$(name),$(BINDIR)/$(name)))
 $(foreach name,$(UNITS),$(call $(1),644,build/systemd/$(name),$(UNITDIR)/$(name)))
 $(call $(1),644,systemd/hoist.sysusers,$(SYSUSERSDIR)/hoist.conf)
+$(call $(1),644,systemd/hoist.tmpfiles,$(TMPFILESDIR)/hoist.conf)
 $(foreach page,$(MAN_PAGES),$(call $(1),644,$(page),$(call man_path,$(page))))
 $(call $(1),644,completion/hoistctl.bash,$(DATADIR)/bash-completion/completions/hoistctl)
 $(call $(1),644,completion/_hoistctl,$(ZSHDIR)/_hoistctl)
@@ -50,7 +52,8 @@ install: all ## Install under PREFIX (/usr/local), below DESTDIR if that is set
 	done
 	$(call each_file,install_file)
 	@echo "Installed in $(DESTDIR)$(PREFIX)."
-	@[ -n "$(DESTDIR)" ] || echo "For the service, run: systemd-sysusers && systemctl daemon-reload"
+	@[ -n "$(DESTDIR)" ] || echo "For the service, run:" \
+		"systemd-sysusers && systemd-tmpfiles --create hoist.conf && systemctl daemon-reload"
 
 uninstall: ## Remove what install put there, but no settings, mapping or store
 	$(call each_file,remove_file)

@@ -41,10 +41,16 @@ def files_below(folder):
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
+    """The working tree without what git ignores, as a repository of its own."""
     if not (ROOT / ".git").exists():
-        pytest.skip("this is no git checkout, so it cannot be cloned")
+        pytest.skip("this is no git checkout, so its sources cannot be listed")
     folder = tmp_path_factory.mktemp("clone")
-    run("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), folder)
+    for name in run("git", "ls-files", "-coz", "--exclude-standard", cwd=ROOT).split("\0")[:-1]:
+        if os.path.lexists(ROOT / name):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
+    run("git", "init", "--quiet", cwd=folder)
+    run("git", "add", "--all", cwd=folder)
     run("make", cwd=folder)
     return folder
 
@@ -60,7 +66,7 @@ def prefix(clone, tmp_path_factory):
 def package(clone):
     need("dpkg")
     run("make", "deb", cwd=clone)
-    assert run("git", "status", "--porcelain", cwd=clone) == ""
+    assert run("git", "ls-files", "-mo", "--exclude-standard", cwd=clone) == ""
     (deb,) = clone.glob("build/hoist_*.deb")
     return deb
 
@@ -84,6 +90,7 @@ def machine(package, warehouse, tmp_path):
             useradd -G hoist-monitor test-monitor
             systemctl start hoistd.socket
         """)
+        machine.sh("hoistd --check", user="hoist")
         yield machine
         print(machine.sh("journalctl --no-pager -n 60", code=None).text)
     finally:
@@ -123,6 +130,7 @@ def test_uninstall_removes_what_install_put_below_destdir(clone, tmp_path):
         "bin/hoistd",
         "bin/hoistctl",
         "lib/sysusers.d/hoist.conf",
+        "lib/tmpfiles.d/hoist.conf",
         "share/bash-completion/completions/hoistctl",
         "share/zsh/site-functions/_hoistctl",
         "share/doc/hoist/examples/hoistd.conf",
@@ -207,6 +215,11 @@ def test_bad_settings_fail_a_reload_and_cause_no_restart(machine):
     machine.sh("systemctl restart hoistd", code=1)
     assert machine.show("hoistd", "SubState") == "failed"
     assert machine.show("hoistd", "NRestarts") == "0"
+
+
+def test_init_leaves_the_mapping_to_the_daemons_user(machine, warehouse):
+    machine.sh(f"rm {SETTINGS}; hoistd --init --host {warehouse.url} --warehouse-id local")
+    assert machine.sh("stat -c %U:%G /var/lib/hoist/mapping.csv").out == "hoist:hoist-monitor\n"
 
 
 def test_an_import_keeps_a_mapping_that_root_wrote(machine):
