@@ -1,4 +1,5 @@
-/* Every setting. conf/hoistd.conf is made from this table, and hoistd.conf(5) from that. */
+/* Every setting. `make docs` writes conf/hoistd.conf from this table; hoistd.conf(5) quotes that.
+ */
 #include "common/text.h"
 #include "common/units.h"
 #include "daemon/base/setting.h"

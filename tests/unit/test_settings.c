@@ -196,12 +196,10 @@ static void test_reload_keeps_fixed_settings(void)
     g_assert_cmpint(fresh->concurrency, ==, 2);
 }
 
-/* With UPDATE=1 in the environment, this writes the file anew. */
+/* `make docs` writes the file anew. */
 static void test_example_file_is_the_table(void)
 {
     g_autofree char *template = settings_template(NULL), *committed = NULL;
-    if (g_getenv("UPDATE"))
-        g_assert_true(g_file_set_contents("conf/hoistd.conf", template, -1, NULL));
     g_assert_true(g_file_get_contents("conf/hoistd.conf", &committed, NULL, NULL));
     g_assert_cmpstr(committed, ==, template);
 
