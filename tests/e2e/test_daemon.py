@@ -204,7 +204,8 @@ def test_pages_grow_with_an_uploaded_list_of_selectors(hoist):
     names = [f"t{n}" for n in range(20_000)]
     hoist.start().stop()
     with contextlib.closing(sqlite3.connect(hoist.store)) as store, store:
-        store.executemany("INSERT INTO objects (database, name) VALUES ('db', ?)", zip(names))
+        insert = "INSERT INTO objects (database, name, format) VALUES ('db', ?, ?)"
+        store.executemany(insert, [(name, "x" * 100) for name in names])
     listed = base64.b64encode(json.dumps([f"db.{name}" for name in names]).encode()).decode()
     upload = hoist.start().request("upload", data=listed)["result"]["upload"]
     reply = hoist.request("tables", select_upload=upload)
