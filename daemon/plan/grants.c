@@ -217,6 +217,10 @@ static bool translate_ownership(Translation *t)
     }
     if (t->rules->shared && !has_usage(t))
         return withhold(t, "OWN", LEVEL_TABLE, CODE_NO_OWNER, no_usage);
+    if (!reads_beneath(t))
+        return withhold(t, "OWN", LEVEL_TABLE, CODE_NO_OWNER,
+                        "a view reads with its owner's rights, and it may not be able to read "
+                        "what this one reads");
     carry(t, "OWN", LEVEL_TABLE, t->rules->hands_over, "OWNER", LEVEL_TABLE);
     t->plan->owner = g_strdup(t->to);
     return t->rules->hands_over;

@@ -83,3 +83,20 @@ def test_a_view_that_only_a_metastore_admin_could_hand_over_stays_readable(
     hoist.ctl("purge", "sales", "--accept", "NO_OWNER", *GO)
     assert not warehouse.tables("hive_metastore.sales.")
     assert readable(warehouse, "main.sales") == [*TABLES, "recent"]
+
+
+def test_a_view_keeps_its_readers_though_its_owner_may_not_read_its_table(
+    warehouse, hoist, catalog
+):
+    """Hive asked only the reader for SELECT on another owner's table."""
+    seed_orders(warehouse)
+    warehouse.sql(
+        f"GRANT USAGE ON DATABASE sales TO `{TEAM}`",
+        f"GRANT SELECT ON TABLE sales.orders TO `{ANN}`",
+        "CREATE VIEW sales.recent AS SELECT * FROM sales.orders",
+        f"ALTER VIEW sales.recent OWNER TO `{TEAM}`",
+    )
+    hoist.start().ctl("enqueue", "sales", "--wait")
+    assert reads(warehouse, ANN, "sales.recent") and reads(warehouse, ANN, "main.sales.recent")
+    hoist.ctl("cutover", "sales", *GO)
+    assert reads(warehouse, ANN, "main.sales.recent")

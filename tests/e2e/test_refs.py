@@ -1,7 +1,7 @@
 """`refs`: who uses a table, where that was seen, and what cannot be known."""
 
 from harness import wait_until
-from harness.cutover import ETL, add_reader, add_writer, seed_orders
+from harness.cutover import add_reader, add_writer, seed_orders
 
 SOURCE = "hive_metastore.sales.orders"
 
@@ -36,7 +36,7 @@ def test_each_use_comes_with_its_origin(warehouse, hoist):
         ("job", str(reader), "names", "job parameters"),
         ("job", str(writer), "writes", "lineage"),
         ("notebook", "42", "reads", "lineage"),
-        ("user", ETL, "writes", "Delta history"),
+        ("job", str(writer), "writes", "Delta history"),
         ("user", "bob@example.com", "writes", "query history"),
     }
     assert {use[1] for use in uses if use[0] == "job"} == {str(writer), str(reader)}
