@@ -93,12 +93,12 @@ static bool is_first(Reader *reader, const char *key)
     return !earlier;
 }
 
-/* Where the old name ends, or -1 if that is unclear. inih would take the first `=` or `:`, but
+/* Where the old name ends, or -1. inih would take the first `=` or `:`, but
  * okta:temps and CN=temps are names. */
 static int principal_separator(const char *line)
 {
-    static const char *const clearest_first[] = {"^" QUOTED " *\\K[=:]", "(?<= )=|=(?= )",
-                                                 "=|: ", ":"};
+    static const char *const clearest_first[] = {"^" QUOTED " *\\K[=:]", "[=:](?= *<(?i)skip>)",
+                                                 "(?<= )=|=(?= )", "=|: ", ":"};
     g_autofree char *bare = without_comment(line, true, false);
     for (size_t i = 0; i < G_N_ELEMENTS(clearest_first); i++) {
         g_autoptr(GRegex) separator = g_regex_new(clearest_first[i], 0, 0, NULL);
@@ -106,7 +106,7 @@ static int principal_separator(const char *line)
         int at = -1;
         if (g_regex_match(separator, i ? bare : line, 0, &match)) {
             g_match_info_fetch_pos(match, 0, &at, NULL);
-            return g_match_info_next(match, NULL) ? -1 : at;
+            return at;
         }
     }
     return -1;
@@ -116,7 +116,7 @@ static void read_principal(Reader *reader, const char *line)
 {
     int at = principal_separator(line);
     if (at < 0) {
-        complain(reader, "expected `old name = new name`; put an old name that has = in quotes");
+        complain(reader, "expected `old name = new name`");
         return;
     }
     g_autofree char *key = g_strchomp(g_strndup(line, at));

@@ -1,5 +1,4 @@
-/* Every setting. `make docs` writes conf/hoistd.conf from this table; hoistd.conf(5) quotes that.
- */
+/* Every setting. `make docs` writes conf/hoistd.conf from it, which hoistd.conf(5) quotes. */
 #include "common/text.h"
 #include "common/units.h"
 #include "daemon/base/setting.h"

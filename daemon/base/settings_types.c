@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/un.h>
 
+#include "common/hive.h"
 #include "common/quantity.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "daemon/base/object.h"
 #include "daemon/base/setting.h"
 
 static char *take_matching(const char *pattern, const char *value, void *field, const char *wanted)
@@ -43,13 +43,13 @@ static char *parse_url(const Setting *setting, const char *value, void *field)
     return take_matching("^(https?://)?(?![a-z]+://)[a-z0-9[][^\\s<>\"']*$", value, field, wanted);
 }
 
-/* Links start with it, so its scheme cannot be left out. */
+/* Links start with it, so it is kept with its scheme. */
 static char *parse_link(const Setting *setting, const char *value, void *field)
 {
-    if (!g_regex_match_simple("^https?://", value, G_REGEX_CASELESS, 0) ||
-        !g_uri_is_valid(value, G_URI_FLAGS_ENCODED, NULL))
-        return g_strdup_printf("a whole address, such as %s", setting->example);
-    return parse_url(setting, value, field);
+    g_autofree char *link = g_strconcat(strstr(value, "://") ? "" : "https://", value, NULL);
+    if (!g_uri_is_valid(link, G_URI_FLAGS_ENCODED, NULL))
+        return g_strdup_printf("an address such as %s", setting->example);
+    return parse_url(setting, link, field);
 }
 
 static char *parse_proxy(const Setting *setting, const char *value, void *field)

@@ -35,12 +35,12 @@ def test_bad_options_exit_2(hoist, words):
 def test_bad_settings_name_each_line_and_touch_nothing(hoist):
     hoist.config.write_text(
         "[migrate]\nconcurency = 2\nretry_delay = soon\n"
-        f"[daemon]\npublic_url = hoist.example.com\nstate_dir = {hoist.state_dir}\n"
+        f"[daemon]\npublic_url = ftp://example.com\nstate_dir = {hoist.state_dir}\n"
     )
     err = hoist.hoistd(code=78).err
     assert f"{hoist.config}:2: unknown setting 'concurency'; did you mean concurrency?" in err
     assert f"{hoist.config}:3: retry_delay is 'soon'" in err
-    assert f"{hoist.config}:5: public_url is 'hoist.example.com'" in err
+    assert f"{hoist.config}:5: public_url is 'ftp://example.com'" in err
     assert not hoist.store.exists()
 
 

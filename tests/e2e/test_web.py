@@ -96,8 +96,9 @@ def test_a_foreign_host_or_origin_is_refused(web):
     assert web.send("/api/pause", EMPTY, tunnel).json["result"]["paused"]
 
 
-def test_behind_a_tls_proxy(hoist):
-    web = Web(hoist, public_url="https://hoist.example.com")
+@pytest.mark.parametrize("url", ["https://hoist.example.com", "hoist.example.com"])
+def test_behind_a_tls_proxy(hoist, url):
+    web = Web(hoist, public_url=url)
     assert hoist.json("ui")["url"].startswith("https://hoist.example.com/login?token=")
     assert "; Secure" in web.sign_in().headers["Set-Cookie"]
     for host in "hoist.example.com", f"127.0.0.1:{web.port}":

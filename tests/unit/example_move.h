@@ -9,8 +9,7 @@ static const RefName *example_move(const RefName *name, void *data)
 {
     RefName *target = data;
     bool shop = g_str_equal(name->schema, "shop");
-    if (!g_str_equal(name->catalog, REFS_HIVE_CATALOG) ||
-        !(shop || g_str_equal(name->schema, "arch")))
+    if (!g_str_equal(name->catalog, HIVE_CATALOG) || !(shop || g_str_equal(name->schema, "arch")))
         return NULL;
     bool renamed = shop && g_str_equal(name->table, "orders");
     *target = (RefName){"uc", shop ? "retail" : "arch", renamed ? "orders_v2" : name->table};

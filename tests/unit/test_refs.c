@@ -16,7 +16,7 @@ static void check(const Case *cases)
 {
     for (const Case *c = cases; c->sql; c++) {
         g_test_message("%s", c->sql);
-        g_autoptr(RefsSession) session = refs_session_new(REFS_HIVE_CATALOG, "Shop");
+        g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, "Shop");
         g_autoptr(RefsScan) scan = refs_scan(c->sql, session);
         RefName target;
         g_autofree char *text = refs_rewrite(scan, example_move, &target);
@@ -225,7 +225,7 @@ static void test_wide_statement(void)
     g_autoptr(GString) sql = g_string_new("SELECT 1 FROM a");
     for (int i = 1; i < TABLES; i++)
         g_string_append_printf(sql, " JOIN t%d ON shop.t%d.id = 1", i, i);
-    g_autoptr(RefsSession) session = refs_session_new(REFS_HIVE_CATALOG, "shop");
+    g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, "shop");
     g_autoptr(RefsScan) scan = refs_scan(sql->str, session);
     RefName target;
     g_autofree char *text = refs_rewrite(scan, example_move, &target);

@@ -102,6 +102,8 @@ static void test_principals_may_have_separators_in_their_names(void)
         {"CN=temps,DC=x = CN=new # a = b", "cn=temps,dc=x", "CN=new"},
         {"Team: Data = data", "team: data", "data"},
         {"\"a = b # c\"=\"d = e\"", "a = b # c", "d = e"},
+        {"CN=temps=<skip>", "cn=temps", ""},
+        {"old=CN=new", "old", "CN=new"},
         {"old=okta:new", "old", "okta:new"},
         {"old: new ; a=b", "old", "new"},
         {"old:new", "old", "new"},
@@ -138,12 +140,10 @@ static void test_every_bad_line_is_named(void)
         {"host = ftp://example.com", "an address"},
         {"[daemon]"},
         {"listen = 8642", "and a port"},
-        {"public_url = hoist.example.com", "such as https://"},
+        {"public_url = hoist.example.com:https", "such as https://"},
         {"status_schema = hoist", "main.hoist"},
         {"[principals]"},
         {"users =", "<Skip>"},
-        {"CN=temps=<Skip>", "in quotes"},
-        {"a = b = c", "in quotes"},
         {"temps", "expected `old name = new name`"},
     };
     g_autoptr(GString) file = g_string_new(NULL);

@@ -9,7 +9,7 @@ static void check(Language language, const char *marked, const char *notes)
     g_autoptr(GString) expected = g_string_new(marked);
     g_string_replace(before, "^", "", 0);
     g_string_replace(expected, "^", "uc.", 0);
-    g_autoptr(RefsSession) session = refs_session_new(REFS_HIVE_CATALOG, "default");
+    g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, "default");
     RefName target;
     Repointer repointer = {session, example_move, &target};
     g_autoptr(Findings) findings = source_repoint(before->str, language, &repointer, NULL);
