@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/hive.h"
 #include "common/padding.h"
-#include "common/refs/refs.h"
 #include "common/text.h"
 
 enum { MAX_SELECTOR = 1000 };
@@ -37,7 +37,7 @@ char *selector_clean(const char *text, GError **error)
         if (!**part)
             return refuse(text, "a name is missing; write db or db.table", error);
     }
-    char **names = parts + (parts[1] && text_equal(parts[0], REFS_HIVE_CATALOG));
+    char **names = parts + (parts[1] && text_equal(parts[0], HIVE_CATALOG));
     if (g_strv_length(names) > 2)
         return refuse(text, "name the source in Hive, as db or db.table", error);
     return g_strjoinv(".", names);
@@ -46,8 +46,8 @@ char *selector_clean(const char *text, GError **error)
 char *selector_exact(const char *name)
 {
     /* Cleaning drops one catalog, which must not be a database of that name. */
-    g_autofree char *selector = g_strconcat(
-        text_starts(name, REFS_HIVE_CATALOG ".") ? REFS_HIVE_CATALOG "." : "", name, NULL);
+    g_autofree char *selector =
+        g_strconcat(text_starts(name, HIVE_CATALOG ".") ? REFS_HIVE_CATALOG "." : "", name, NULL);
     g_autofree char *clean = selector_clean(selector, NULL);
     return text_equal(clean, name) && !strpbrk(name, "*?") ? g_steal_pointer(&selector) : NULL;
 }

@@ -8,27 +8,6 @@
 enum { MOVES_SHOWN = 20 };
 
 /* Prints up to `limit` of a result's `list`, and says how many of `count` that leaves. */
-static void print_findings(const cJSON *result, const char *list, const char *count,
-                           const char *label, int limit)
-{
-    int shown = 0;
-    const cJSON *finding;
-    cJSON_ArrayForEach (finding, json_get(result, list)) {
-        if (shown == limit)
-            break;
-        shown++;
-        int line = (int)json_int(finding, "line", 0);
-        if (!label)
-            say("  %s", json_text(finding, "message"));
-        else if (line)
-            say("%s, line %d: %s", label, line, json_text(finding, "message"));
-        else
-            say("%s: %s", label, json_text(finding, "message"));
-    }
-    if (json_int(result, count, 0) > shown)
-        say("  and %d more", (int)json_int(result, count, 0) - shown);
-}
-
 static void print_review(const cJSON *result, const char *moving)
 {
     print_findings(result, "errors", "error_count", "Error", G_MAXINT);

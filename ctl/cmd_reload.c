@@ -1,25 +1,10 @@
 #include "ctl/command.h"
 #include "ctl/output.h"
 
-static void print_warnings(const cJSON *result)
-{
-    const cJSON *warnings = json_get(result, "warnings"), *warning;
-    cJSON_ArrayForEach (warning, warnings) {
-        int line = (int)json_int(warning, "line", 0);
-        if (line)
-            say("Warning, line %d of the mapping: %s", line, json_text(warning, "message"));
-        else
-            say("Warning: %s", json_text(warning, "message"));
-    }
-    int more = (int)json_int(result, "warning_count", 0) - cJSON_GetArraySize(warnings);
-    if (more > 0)
-        say("  and %d more", more);
-}
-
 static void print(const cJSON *result)
 {
     const cJSON *name;
-    print_warnings(result);
+    print_findings(result, "warnings", "warning_count", "Mapping warning", INT_MAX);
     say("The settings and the mapping were read again.");
     cJSON_ArrayForEach (name, json_get(result, "needs_restart"))
         say("The change to %s takes effect at the next restart.", name->valuestring);

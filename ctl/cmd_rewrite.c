@@ -12,7 +12,7 @@ static Findings *repoint(const Invocation *call, const SourceFile *file, Targets
     const char *catalog = json_text(call->args, "catalog");
     const char *schema = json_text(call->args, "schema");
     g_autoptr(RefsSession) session =
-        refs_session_new(catalog ? catalog : REFS_HIVE_CATALOG, schema ? schema : "default");
+        refs_session_new(catalog ? catalog : HIVE_CATALOG, schema ? schema : "default");
     Repointer repointer = {session, targets_resolve, targets};
     Findings *findings = source_repoint(file->text, file->language, &repointer, error);
     if (!findings)

@@ -212,3 +212,24 @@ void print_csv(const Column *columns, const cJSON *rows)
         puts(out->str);
     }
 }
+
+void print_findings(const cJSON *result, const char *list, const char *count, const char *label,
+                    int limit)
+{
+    int shown = 0;
+    const cJSON *finding;
+    cJSON_ArrayForEach (finding, json_get(result, list)) {
+        if (shown == limit)
+            break;
+        shown++;
+        int line = (int)json_int(finding, "line", 0);
+        if (!label)
+            say("  %s", json_text(finding, "message"));
+        else if (line)
+            say("%s, line %d: %s", label, line, json_text(finding, "message"));
+        else
+            say("%s: %s", label, json_text(finding, "message"));
+    }
+    if (json_int(result, count, 0) > shown)
+        say("  and %d more", (int)json_int(result, count, 0) - shown);
+}

@@ -48,3 +48,7 @@ void print_table(const Column *columns, const cJSON *rows);
 
 /* The same as CSV, headed by the keys, with no cell that a spreadsheet would take for a formula. */
 void print_csv(const Column *columns, const cJSON *rows);
+
+/* Up to `limit` of a mapping check's `list`, and how many of its `count` that leaves out. */
+void print_findings(const cJSON *result, const char *list, const char *count, const char *label,
+                    int limit);

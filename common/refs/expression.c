@@ -12,7 +12,7 @@ static bool in_unity_catalog(const Parser *parser, const Dotted *function)
 {
     g_autofree char *catalog =
         catalog_canonical(sql_token_name(parser->scan->sql, &function->parts[0]));
-    return function->count == NAME_PARTS && !g_str_equal(catalog, REFS_HIVE_CATALOG);
+    return function->count == NAME_PARTS && !g_str_equal(catalog, HIVE_CATALOG);
 }
 
 static void note_function(Parser *parser, const Dotted *function, const char *name)

@@ -93,7 +93,7 @@ char *catalog_canonical(char *name)
     if (g_strcmp0(name, "spark_catalog") != 0)
         return name;
     g_free(name);
-    return g_strdup(REFS_HIVE_CATALOG);
+    return g_strdup(HIVE_CATALOG);
 }
 
 static char *part_or(const Parser *parser, const Dotted *name, guint from_end, const char *absent)

@@ -4,7 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define REFS_HIVE_CATALOG "hive_metastore"
+#include "common/hive.h"
+
 enum { REFS_MAX_NESTING = 200 };
 
 typedef struct {

@@ -44,7 +44,7 @@ static const cJSON *row_for(Targets *targets, const RefName *name)
 const RefName *targets_resolve(const RefName *name, void *targets)
 {
     Targets *self = targets;
-    if (!g_str_equal(name->catalog, REFS_HIVE_CATALOG) || strlen(name->schema) > LONGEST_NAME ||
+    if (!g_str_equal(name->catalog, HIVE_CATALOG) || strlen(name->schema) > LONGEST_NAME ||
         strlen(name->table) > LONGEST_NAME)
         return NULL;
     const cJSON *target = json_get(row_for(self, name), "target");

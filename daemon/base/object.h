@@ -2,9 +2,8 @@
 #pragma once
 
 #include "common/error.h"
+#include "common/hive.h"
 #include "daemon/base/record.h"
-
-#define HIVE_CATALOG "hive_metastore"
 
 typedef struct {
     char *catalog, *schema, *name; /* in lower case, unquoted */

@@ -32,9 +32,6 @@ bool engine_commit(Engine *engine, GError **error);
 /* Asks for a turn soon: after changing tasks or requests from outside a step. */
 void engine_poke(Engine *engine);
 
-/* Whether `command` is one that queues work; see operation.h. */
-bool engine_knows_request(const char *command);
-
 /* Records a request, and returns its id or -1. Follow it with `store_request`. */
 int64_t engine_request(Engine *engine, const char *command, const cJSON *args, const char *user,
                        GError **error);

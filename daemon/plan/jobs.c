@@ -111,7 +111,7 @@ static char *rename_tables(const char *value, const Rewriting *how)
 {
     const char *equals = value[0] == '-' ? strchr(value, '=') : NULL;
     const char *rest = equals ? equals + 1 : value;
-    g_autoptr(RefsSession) session = refs_session_new(REFS_HIVE_CATALOG, NULL);
+    g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, NULL);
     g_autoptr(RefsScan) name = refs_scan_name(rest, session);
     g_autoptr(RefsScan) sql = name->refs->len ? NULL : refs_scan(rest, session);
     g_autofree char *renamed = refs_rewrite(sql ? sql : name, how->resolve, how->data);

@@ -140,7 +140,7 @@ static void add_for_refs(const RefsScan *scan, bool written, const Use *use, Use
 {
     for (guint i = 0; i < scan->refs->len; i++) {
         const Ref *ref = scan->refs->pdata[i];
-        if (g_str_equal(ref->name.catalog, REFS_HIVE_CATALOG) && (ref->written || !written))
+        if (g_str_equal(ref->name.catalog, HIVE_CATALOG) && (ref->written || !written))
             add_use(list_of(ref->name.schema, ref->name.table, data), use);
     }
 }
@@ -150,7 +150,7 @@ static void add_for_value(const char *value, const Use *use, UsesOf list_of, voi
 {
     const char *equals = value[0] == '-' ? strchr(value, '=') : NULL;
     value = equals ? equals + 1 : value;
-    g_autoptr(RefsSession) session = refs_session_new(REFS_HIVE_CATALOG, NULL);
+    g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, NULL);
     g_autoptr(RefsScan) name = refs_scan_name(value, session);
     g_autoptr(RefsScan) sql = refs_scan(value, session);
     add_for_refs(name->refs->len ? name : sql, false, use, list_of, data);
@@ -190,7 +190,7 @@ bool uses_from_query(const cJSON *query, UsesOf list_of, void *data)
                  TEXT_LIST("SELECT", "SHOW", "DESCRIBE", "EXPLAIN", "ALTER", "OPTIMIZE")) ||
         text_any(text, text_starts, TEXT_LIST("COMMENT", "VACUUM")))
         return true;
-    g_autoptr(RefsSession) session = refs_session_new(REFS_HIVE_CATALOG, NULL);
+    g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, NULL);
     g_autoptr(RefsScan) scan = refs_scan(text, session);
     Use use = {.kind = "user",
                .id = user ? user : "unknown",

@@ -1,6 +1,7 @@
 /* A statement on the SQL warehouse: submitted once, followed to its end, and read whole. */
 #include <inttypes.h>
 
+#include "common/hive.h"
 #include "daemon/warehouse/internal.h"
 
 #define STATEMENTS "/api/2.0/sql/statements"
@@ -224,7 +225,7 @@ static void submit(Flight *call, const Action *action)
     g_autoptr(cJSON) body = cJSON_CreateObject();
     json_set_text(body, "statement", sql);
     json_set_text(body, "warehouse_id", warehouse_id(call->warehouse));
-    json_set_text(body, "catalog", "hive_metastore");
+    json_set_text(body, "catalog", HIVE_CATALOG);
     json_set_text(body, "wait_timeout", wait_timeout);
     json_set_text(body, "on_wait_timeout", "CONTINUE");
     json_set_text(body, "format", "JSON_ARRAY");

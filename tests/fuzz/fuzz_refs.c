@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static RefsScan *scan_text(const char *sql)
 {
-    g_autoptr(RefsSession) session = refs_session_new(REFS_HIVE_CATALOG, "shop");
+    g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, "shop");
     return refs_scan(sql, session);
 }
 

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     g_autofree char *text = g_strndup((const char *)data, size);
     for (Language language = LANGUAGE_SQL; language <= LANGUAGE_IPYNB; language++) {
-        g_autoptr(RefsSession) session = refs_session_new(REFS_HIVE_CATALOG, "shop");
+        g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, "shop");
         RefName target;
         Repointer repointer = {session, example_move, &target};
         g_autoptr(Findings) findings = source_repoint(text, language, &repointer, NULL);

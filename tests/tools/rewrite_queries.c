@@ -29,8 +29,7 @@ static const RefName *resolve(const RefName *name, void *data)
 
 static void rewrite(const cJSON *input, const char *query, cJSON *result)
 {
-    g_autoptr(RefsSession) session =
-        refs_session_new(REFS_HIVE_CATALOG, json_text(input, "schema"));
+    g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, json_text(input, "schema"));
     g_autoptr(RefsScan) scan = refs_scan(query, session);
     Lookup lookup = {json_get(input, "moves"), json_array_at(result, "tables")};
     g_autofree char *sql = refs_rewrite(scan, resolve, &lookup);

@@ -33,7 +33,7 @@ static Claim claim_of_row(const Object *object, Level level, const cJSON *row)
 
 static char *claim_key(const Claim *claim)
 {
-    g_autofree char *principal = g_ascii_strdown(claim->principal, -1);
+    g_autofree char *principal = g_utf8_strdown(claim->principal, -1);
     return g_strdup_printf("%d %s %s", claim->object_id > 0, claim->privilege, principal);
 }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(slots=True)
 class Switches:
+    workspace_id: str = "1234567890"
     # Statements
     slots: int = 0  # how many run at once, the rest staying PENDING; 0 is no limit
     statement_seconds: float = 0  # added to each statement's time

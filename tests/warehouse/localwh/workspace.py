@@ -17,7 +17,6 @@ from .switches import Switches
 
 WAREHOUSE_ID = "local"
 CLUSTER_ID = "local-cluster"
-WORKSPACE_ID = "1234567890"
 REQUESTS_KEPT = 20_000
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from datetime import UTC, datetime
 
 from ..engine import Json
-from ..workspace import WORKSPACE_ID
 from .call import Call, invalid, route
 
 
@@ -21,7 +20,7 @@ async def table_lineage(call: Call) -> Json:
     for use, seen_at in call.workspace.jobs.lineage.items():
         if use.table == table:
             entity = {
-                "workspace_id": int(WORKSPACE_ID),
+                "workspace_id": int(call.workspace.switches.workspace_id),
                 f"{use.entity}_id": use.entity_id,
                 "lineage_timestamp": f"{datetime.fromtimestamp(seen_at, UTC):%Y-%m-%d %H:%M:%S}.0",
             }

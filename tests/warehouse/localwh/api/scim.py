@@ -8,7 +8,7 @@ from aiohttp import web
 
 from ..engine import Json
 from ..identity import principal_id
-from ..workspace import WORKSPACE_ID, Workspace
+from ..workspace import Workspace
 from .call import ApiError, Call, reply, route
 
 PATH = "/api/2.0/preview/scim/v2"
@@ -56,7 +56,7 @@ def names_in(text: str, attribute: str) -> list[str]:
 @route("me", "GET", PATH + "/Me")
 async def me(call: Call) -> web.Response:
     body = resource(call.workspace, call.principal, "userName")
-    return reply(body, headers={"X-Databricks-Org-Id": WORKSPACE_ID})
+    return reply(body, headers={"X-Databricks-Org-Id": call.workspace.switches.workspace_id})
 
 
 @route("scim", "GET", PATH + "/{collection:Users|Groups|ServicePrincipals}")

@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl
 from aiohttp import web
 
 from ..engine import Json
-from ..workspace import WORKSPACE_ID
 from .call import ApiError, Call, refusal, route
 
 DATABRICKS_RESOURCE = "2ff814a6-3304-4ab8-85cb-cd0e6f879c1d"
@@ -43,7 +42,7 @@ def authenticate(call: Call) -> str:
 async def host_metadata(call: Call) -> Json:
     if not call.workspace.switches.discovery:
         raise refusal(404, "NOT_FOUND", "Not found")
-    return {"oidc_endpoint": f"{call.origin}/oidc", "workspace_id": WORKSPACE_ID}
+    return {"oidc_endpoint": f"{call.origin}/oidc", "workspace_id": call.workspace.switches.workspace_id}
 
 
 @route("discovery", "GET", "/oidc/.well-known/oauth-authorization-server", public=True)
