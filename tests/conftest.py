@@ -1,12 +1,13 @@
 """The fixtures of every end-to-end test. docs/testing.md shows how they are used."""
 
+import contextlib
 import os
 
 import pytest
 
 from harness import Hoist, RunningWarehouse, Warehouse
+from harness.hoist import REAL_WORKSPACE
 
-REAL_WORKSPACE = bool(os.environ.get("HOIST_TEST_WORKSPACE"))
 LOG_LINES_SHOWN = 60
 STATEMENTS_SHOWN = 15
 
@@ -67,12 +68,12 @@ def new_hoist(warehouse, tmp_path):
 
     def make():
         made.append(Hoist(warehouse, tmp_path / f"hoist{len(made) or ''}"))
+        closing.callback(made[-1].close)
         return made[-1]
 
     make.made = made
-    yield make
-    for each in made:
-        each.close()
+    with contextlib.ExitStack() as closing:
+        yield make
 
 
 @pytest.fixture

@@ -5,15 +5,11 @@ import sys
 
 from harness.hoist import ROOT
 
-
-def test_with_no_workspace_it_does_nothing(hoist):
-    done = subprocess.run(["make", "test-workspace"], cwd=ROOT, env=hoist.env, capture_output=True)
-    assert done.returncode == 0 and b"nothing to do" in done.stdout
+DENIED = "[PERMISSION_DENIED] Not today. SQLSTATE: 42501"
+ONLY_PROBES = "from workspace.__main__ import *; sys.exit(not probe(WorkspaceClient()))"
 
 
-def test_it_reports_the_assumptions_and_leaves_nothing_behind(warehouse, hoist):
-    warehouse.switch(metadata_column=False)
-    before = [warehouse.sql(f"SHOW SCHEMAS IN {each}") for each in ("main", "hive_metastore")]
+def python(warehouse, hoist, *words, code=0, **more):
     env = hoist.env | {
         "PYTHONPATH": "tests",
         "HOIST_BUILD": str(hoist.build),
@@ -21,13 +17,54 @@ def test_it_reports_the_assumptions_and_leaves_nothing_behind(warehouse, hoist):
         "DATABRICKS_TOKEN": warehouse.token,
         "DATABRICKS_WAREHOUSE_ID": warehouse.warehouse_id,
     }
-    env = {name: value for name, value in env.items() if not name.startswith("PYTEST_")}
-    command = [sys.executable, "-m", "workspace"]
+    env = {name: value for name, value in env.items() if not name.startswith("PYTEST_")} | more
+    command = [sys.executable, *words]
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "NO  _metadata lists" in done.stdout and "yes A rename keeps" in done.stdout
-    assert "\n  ?" not in done.stdout
-    assert [
-        warehouse.sql(f"SHOW SCHEMAS IN {each}") for each in ("main", "hive_metastore")
-    ] == before
+    assert done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def schemas(warehouse):
+    catalogs = ("main", "hive_metastore")
+    return {f"{each}.{n}" for each in catalogs for (n,) in warehouse.sql(f"SHOW SCHEMAS IN {each}")}
+
+
+def test_with_no_workspace_it_does_nothing(hoist):
+    done = subprocess.run(["make", "test-workspace"], cwd=ROOT, env=hoist.env, capture_output=True)
+    assert done.returncode == 0 and b"nothing to do" in done.stdout
+
+
+def test_it_reports_the_assumptions_and_leaves_nothing_behind(warehouse, hoist, tmp_path):
+    warehouse.switch(metadata_column=False)
+    warehouse.sql("GRANT USAGE, CREATE ON CATALOG hive_metastore TO staff")
+    before = schemas(warehouse), warehouse.grants()
+    kept = tmp_path / "kept"
+    out = python(warehouse, hoist, "-m", "workspace", PYTEST_ADDOPTS=f"--basetemp={kept}").stdout
+    assert "NO  _metadata lists" in out and "yes A rename keeps" in out
+    assert "yes The history takes a page token" in out and "\n  ?" not in out
+    assert (schemas(warehouse), warehouse.grants()) == before
     assert all("hoist_test_" in each.text for each in warehouse.writes())
+    files = [path for path in kept.rglob("*") if path.is_file()]
+    assert files and not [path for path in files if warehouse.token.encode() in path.read_bytes()]
+
+
+def test_a_probe_that_is_refused_gives_no_verdict_and_the_rest_go_on(warehouse, hoist):
+    warehouse.switch(history=False)
+    warehouse.fail("CREATE VIEW|_metadata", DENIED)
+    warehouse.fail("DROP SCHEMA", DENIED, times=1)
+    before = schemas(warehouse)
+    done = python(warehouse, hoist, "-c", ONLY_PROBES, code=1)
+    for start in ("A Hive view", "_metadata lists", "Query tags", "The history takes"):
+        assert f"?   {start}" in done.stdout
+    assert "may not list the query history" in done.stdout and "yes A backslash" in done.stdout
+    (left,) = schemas(warehouse) - before
+    assert f"{left} is left behind: {DENIED}" in done.stderr
+
+
+def test_a_workspace_that_differs_gets_a_no(warehouse, hoist):
+    warehouse.switch(hive_view_reads_uc=False, owners_pass_deny=False, history_tags=False)
+    # One listing for the tags, one for the two statements, and one for the first page.
+    warehouse.fault("error_before", "history", status=400, skip=3)
+    out = python(warehouse, hoist, "-c", ONLY_PROBES).stdout
+    for start in ("A Hive view", "Owners and admins", "Query tags", "The history takes"):
+        assert f"NO  {start}" in out

@@ -23,8 +23,10 @@ from .warehouse import Json, Warehouse
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("HOIST_BUILD", "build/asan")
 SANITIZER_REPORT = re.compile(r"ERROR: \w+Sanitizer|runtime error: |-(CRITICAL|ERROR) \*\*")
-# The developer's own credentials and proxies must never reach a test's daemon.
-FOREIGN = re.compile(r"DATABRICKS_|ARM_|HOIST_|NOTIFY_SOCKET|JOURNAL_STREAM|\w+_proxy$", re.I)
+REAL_WORKSPACE = bool(os.environ.get("HOIST_TEST_WORKSPACE"))
+# The developer's own credentials never reach a test, nor their proxies one of the local warehouse.
+PROXIES = "" if REAL_WORKSPACE else r"|\w+_proxy$"
+FOREIGN = re.compile("DATABRICKS_|ARM_|HOIST_|NOTIFY_SOCKET|JOURNAL_STREAM" + PROXIES, re.I)
 TIMEOUT = 500
 
 
@@ -167,6 +169,7 @@ class Hoist:
                 self.stop()
             check_sanitizers(self.log)
         finally:
+            self.token_file.unlink(missing_ok=True)  # It can be a real workspace's.
             if self.running:
                 self.kill()
             shutil.rmtree(self.socket.parent, ignore_errors=True)

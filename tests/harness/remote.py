@@ -16,6 +16,14 @@ from databricks.sdk.service.sql import StatementState
 from .warehouse import Json, SqlFailed, Warehouse
 
 
+class LeftBehind(Exception):
+    pass
+
+
+def first_line(failure: Exception) -> str:
+    return str(failure).strip().partition("\n")[0] or type(failure).__name__
+
+
 class RemoteWarehouse(Warehouse):
     """Everything that it makes is in schemas named hoist_test_*, which `close` drops."""
 
@@ -81,5 +89,12 @@ class RemoteWarehouse(Warehouse):
         return {"columns": [column["name"] for column in columns], "rows": rows}
 
     def close(self) -> None:
+        left = []
         while self._schemas:
-            self.sql(f"DROP SCHEMA IF EXISTS {self._schemas.pop()} CASCADE")
+            name = self._schemas.pop()
+            try:
+                self.sql(f"DROP SCHEMA IF EXISTS {name} CASCADE")
+            except Exception as failure:
+                left.append(f"{name} is left behind: {first_line(failure)}")
+        if left:
+            raise LeftBehind("\n".join(left))

@@ -1,15 +1,13 @@
 """Runs the portable tests and the probes, inside scratch schemas that it makes and removes."""
 
-import contextlib
 import os
 import subprocess
 import sys
 
 from databricks.sdk import WorkspaceClient
 
-from harness import SqlFailed
 from harness.hoist import ROOT
-from harness.remote import RemoteWarehouse
+from harness.remote import LeftBehind, RemoteWarehouse, first_line
 
 from .assumptions import ASSUMPTIONS
 
@@ -18,16 +16,25 @@ Not probed, since they need a second principal or a jar: whose grants the reader
 Unity Catalog needs, whether a rename is atomic, and which error a custom SerDe gives."""
 
 
-def probe(client: WorkspaceClient) -> None:
+def probe(client: WorkspaceClient) -> bool:
+    """False if a schema could not be dropped."""
+    tidy = True
     print("\nWhat Hoist assumes of this workspace:")
     for each in ASSUMPTIONS:
-        with contextlib.closing(RemoteWarehouse(client)) as warehouse:
+        warehouse = RemoteWarehouse(client)
+        try:
+            verdict, note = ("yes", "") if each.probe(warehouse) else ("NO", each.otherwise)
+        except Exception as failure:
+            verdict, note = "?", first_line(failure)
+        finally:
             try:
-                verdict, note = ("yes", "") if each.probe(warehouse) else ("NO", each.otherwise)
-            except SqlFailed as failure:
-                verdict, note = "?", str(failure).strip().splitlines()[0]
+                warehouse.close()
+            except LeftBehind as left:
+                tidy = False
+                print(left, file=sys.stderr)
         print(f"  {verdict:4}{each.sentence}" + (f"\n        {note}" if note else ""), flush=True)
     print(UNPROBED)
+    return tidy
 
 
 def main() -> int:
@@ -39,8 +46,7 @@ def main() -> int:
     command = [sys.executable, "-m", "pytest", "-q", "-m", "portable and not spark"]
     env = os.environ | {"HOIST_TEST_WORKSPACE": "1"}
     status = subprocess.run([*command, "-p", "no:cacheprovider"], cwd=ROOT, env=env).returncode
-    probe(client)
-    return status
+    return status if probe(client) else 1
 
 
 if __name__ == "__main__":

@@ -1,15 +1,18 @@
 """What Databricks' documents leave open. Each probe says whether its sentence is true there."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from databricks.sdk.service.sql import QueryFilter, QueryTag
+from databricks.sdk.errors import BadRequest
+from databricks.sdk.service.sql import QueryFilter, QueryInfo, QueryTag, TimeRange
 
 from harness import SqlFailed
 from harness.remote import RemoteWarehouse
 
 HISTORY_SECONDS = 120
+TAG = QueryTag("hoist_probe", "1")
 EVERYONE = "`account users`"
 
 Probe = Callable[[RemoteWarehouse], bool]
@@ -33,10 +36,13 @@ def assumption(sentence: str, otherwise: str) -> Callable[[Probe], Probe]:
     return add
 
 
-def works(warehouse: RemoteWarehouse, *statements: str) -> bool:
+def works(warehouse: RemoteWarehouse, *statements: str, refusal: str) -> bool:
+    """Only a failure that matches `refusal` is a no. Any other leaves the question open."""
     try:
         warehouse.sql(*statements)
-    except SqlFailed:
+    except SqlFailed as failure:
+        if not re.search(refusal, f"{failure.sqlstate} {failure}"):
+            raise
         return False
     return True
 
@@ -62,9 +68,8 @@ def copy(warehouse: RemoteWarehouse) -> str:
 )
 def hive_view_reads_unity(warehouse: RemoteWarehouse) -> bool:
     view, target = f"hive_metastore.{warehouse.db}.v", copy(warehouse)
-    return works(
-        warehouse, f"CREATE VIEW {view} AS SELECT id FROM {target}", f"SELECT * FROM {view}"
-    )
+    statements = f"CREATE VIEW {view} AS SELECT id FROM {target}", f"SELECT * FROM {view}"
+    return works(warehouse, *statements, refusal="^0A|NOT_SUPPORTED|UNSUPPORTED")
 
 
 @assumption(
@@ -86,9 +91,10 @@ def rename_keeps_identity(warehouse: RemoteWarehouse) -> bool:
 def owners_pass_deny(warehouse: RemoteWarehouse) -> bool:
     table = source(warehouse)
     warehouse.sql(f"DENY MODIFY ON TABLE {table} TO `users`")
-    passes = works(warehouse, f"INSERT INTO {table} VALUES (9, 'x')")
-    warehouse.sql(f"REVOKE MODIFY ON TABLE {table} FROM `users`")
-    return passes
+    try:
+        return works(warehouse, f"INSERT INTO {table} VALUES (9, 'x')", refusal="^42501|PERMISSION")
+    finally:
+        warehouse.sql(f"REVOKE MODIFY ON TABLE {table} FROM `users`")
 
 
 @assumption(
@@ -106,9 +112,26 @@ def revoke_erases_grant(warehouse: RemoteWarehouse) -> bool:
 )
 def metadata_lists_files(warehouse: RemoteWarehouse) -> bool:
     table = source(warehouse)
-    return works(
-        warehouse, f"SELECT count(*) FROM (SELECT DISTINCT _metadata.file_path FROM {table})"
-    )
+    listing = f"SELECT count(*) FROM (SELECT DISTINCT _metadata.file_path FROM {table})"
+    return works(warehouse, listing, refusal="^42703|UNRESOLVED_COLUMN")
+
+
+def history_of(warehouse: RemoteWarehouse, count: int) -> list[QueryInfo]:
+    """Runs that many tagged statements. Returns their rows, or none if they do not all show."""
+    client = warehouse.client
+    replies = [
+        client.statement_execution.execute_statement(
+            f"SELECT {n}", warehouse.warehouse_id, query_tags=[TAG]
+        )
+        for n in range(count)
+    ]
+    wanted = QueryFilter(statement_ids=[str(reply.statement_id) for reply in replies])
+    for _ in range(HISTORY_SECONDS // 2):
+        rows = client.query_history.list(filter_by=wanted).res or []
+        if len(rows) == count:
+            return rows
+        time.sleep(2)
+    return []
 
 
 @assumption(
@@ -116,16 +139,31 @@ def metadata_lists_files(warehouse: RemoteWarehouse) -> bool:
     "a lost reply can end in OUTCOME_UNKNOWN",
 )
 def history_shows_tags(warehouse: RemoteWarehouse) -> bool:
-    client, tags = warehouse.client, [QueryTag("hoist_probe", "1")]
-    reply = client.statement_execution.execute_statement(
-        "SELECT 1", warehouse.warehouse_id, query_tags=tags
+    return any(TAG in (row.query_tags or []) for row in history_of(warehouse, 1))
+
+
+@assumption(
+    "The history takes a page token together with its filters",
+    "on a busy warehouse, a lost reply can end in OUTCOME_UNKNOWN",
+)
+def history_turns_pages(warehouse: RemoteWarehouse) -> bool:
+    if not (rows := history_of(warehouse, 2)):
+        raise TimeoutError("the history did not show two statements in time")
+    since = min(row.query_start_time_ms or 0 for row in rows) - 60_000
+    ids = {str(row.query_id) for row in rows}
+    # Hoist's own filters, and the ids, which keep others' statements off the pages.
+    wanted = QueryFilter(
+        warehouse_ids=[warehouse.warehouse_id],
+        query_start_time_range=TimeRange(start_time_ms=since),
+        statement_ids=sorted(ids),
     )
-    wanted = QueryFilter(statement_ids=[str(reply.statement_id)])
-    for _ in range(HISTORY_SECONDS // 2):
-        if rows := client.query_history.list(filter_by=wanted).res:
-            return tags[0] in (rows[0].query_tags or [])
-        time.sleep(2)
-    return False
+    history = warehouse.client.query_history
+    first = history.list(filter_by=wanted, max_results=1)
+    try:
+        second = history.list(filter_by=wanted, max_results=1, page_token=first.next_page_token)
+    except BadRequest:
+        return False
+    return {row.query_id for page in (first, second) for row in page.res or []} == ids
 
 
 def clone_again(warehouse: RemoteWarehouse) -> tuple[str, dict[str, str | None]]:

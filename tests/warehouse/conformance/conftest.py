@@ -6,11 +6,13 @@ import pytest
 import requests
 from databricks.sdk import WorkspaceClient
 
+from harness.hoist import FOREIGN
+
 
 @pytest.fixture(autouse=True)
 def no_real_credentials(monkeypatch, tmp_path):
     for name in list(os.environ):
-        if name.startswith(("DATABRICKS_", "ARM_")) or name.lower().endswith("_proxy"):
+        if FOREIGN.match(name) and not name.startswith("HOIST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DATABRICKS_CONFIG_FILE", str(tmp_path / "none"))
 
