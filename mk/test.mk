@@ -24,6 +24,7 @@ setup-first:
 	@scripts/need build python
 setup-packages:
 	@scripts/need $(TEST_PACKAGES) $(MORE_PACKAGES)
+	@scripts/promtool >/dev/null
 setup-venv:
 	@scripts/venv >/dev/null
 setup-binaries:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -24,9 +23,10 @@ NO_PROGRESS = {"hoist_last_progress_timestamp_seconds": "0+0x90"}
 
 
 def promtool(*words, input=""):
-    if not shutil.which("promtool"):
+    program = subprocess.check_output([ROOT / "scripts/promtool"], text=True).strip()
+    if not program:
         pytest.skip("promtool is not installed")
-    done = subprocess.run(["promtool", *words], input=input, capture_output=True, text=True)
+    done = subprocess.run([program, *words], input=input, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
