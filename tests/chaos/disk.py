@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +12,7 @@ from pathlib import Path
 from harness import Hoist, RunningWarehouse, Warehouse, wait_until
 
 from .promises import End, check_promises, check_same_end, end_of
+from .stage import evidence_folder
 from .trial import Trial
 
 FAILED = "the disk fails now"
@@ -120,8 +120,10 @@ def walk(server: Warehouse, directory: Path, most: int | None = None) -> int:
 
 
 def main() -> None:
-    directory = Path(tempfile.mkdtemp(prefix="hoist-disk-"))
-    with RunningWarehouse("memory", directory / "warehouse") as server:
+    with (
+        evidence_folder("disk") as directory,
+        RunningWarehouse("memory", directory / "warehouse") as server,
+    ):
         print(f"{walk(server, directory) // 2} writes and syncs failed, once and for good: no loss")
 
 

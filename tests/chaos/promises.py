@@ -8,10 +8,12 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from harness.estate import COPY
+
 from .trial import Trial
 
 SCRATCH = re.compile(r"_?hoist_\w*[0-9a-f]{8,}")
-COPY = r"\bAS\s+SELECT\b|\bCLONE\b|\bINSERT\s+(OVERWRITE|INTO)\b"
+COPY_OR_APPEND = COPY + r"|\bINSERT\s+INTO\b"
 VARYING = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|[0-9a-f]{8}[0-9a-f-]{4,}|\d{10,}")
 TABLE_FACTS = ("type", "format", "comment", "columns", "partitioned_by", "owner", "properties")
 ROW_FACTS = ("state", "strategy", "target", "error_code", "cutover", "source_rows", "target_rows")
@@ -36,7 +38,7 @@ def end_of(trial: Trial) -> End:
     for name, row in trial.hoist.tables().items():
         warnings = sorted(warning["code"] for warning in row["warnings"])
         facts.append([name, {fact: row[fact] for fact in ROW_FACTS}, warnings])
-    copies = [each for each in warehouse.writes(COPY) if each.wrote and each.scanned]
+    copies = [each for each in warehouse.writes(COPY_OR_APPEND) if each.wrote and each.scanned]
     lines = [VARYING.sub("…", json.dumps(fact, sort_keys=True)) for fact in facts]
     return End(lines, len(copies))
 

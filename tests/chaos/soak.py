@@ -7,20 +7,18 @@ import contextlib
 import itertools
 import random
 import sys
-import tempfile
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from harness import RunningWarehouse, Warehouse
 
 from .scenario import Script, load_scripts
-from .stage import Stage
+from .stage import Stage, evidence_folder
 from .trial import CONCURRENCY, Trial
 
 ANY_CALL = r"submit|poll|chunk|cancel|history|jobs\..*|runs\..*|commands\.status"
@@ -133,7 +131,9 @@ def run_trial(stage: Stage, scripts: list[Script], seed: int, tally: Tally, **ho
 
 def soak(engine: str, kills: int, faults: int, options: argparse.Namespace) -> Tally:
     scripts = [s for s in load_scripts(options.scenarios) if s.about.spark or engine == "memory"]
-    directory = Path(tempfile.mkdtemp(prefix="hoist-soak-"))
+    if not scripts:
+        print(f"{engine}: none of these scenarios runs on it", flush=True)
+        return Tally()
     tally, seeds = Tally(), itertools.count(options.seed)
     how = {"fault_rate": options.fault_rate, "kill_seconds": options.kill_seconds}
 
@@ -149,10 +149,11 @@ def soak(engine: str, kills: int, faults: int, options: argparse.Namespace) -> T
 
     running = options.spark_url and engine == "spark"
     with (
+        evidence_folder("soak") as directory,
         contextlib.nullcontext(Warehouse(options.spark_url))
         if running
-        else RunningWarehouse(engine, directory / "warehouse")
-    ) as server:
+        else RunningWarehouse(engine, directory / "warehouse") as server,
+    ):
         jobs = options.jobs if engine == "memory" else 1
         with ThreadPoolExecutor(jobs) as threads:
             list(threads.map(work, [Stage(server, directory)] * jobs))

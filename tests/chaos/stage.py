@@ -22,6 +22,16 @@ def undisturbed(trial: Trial) -> AbstractContextManager[object]:
     return contextlib.nullcontext()
 
 
+@contextlib.contextmanager
+def evidence_folder(name: str) -> Iterator[Path]:
+    """For a long run's warehouse and trials. It stays only if something failed in it."""
+    directory = Path(tempfile.mkdtemp(prefix=f"hoist-{name}-"))
+    yield directory
+    # A trial that passes removes its own folder, and the soak goes on past one that fails.
+    if not any(directory.glob("*/hoist.conf")):
+        shutil.rmtree(directory)
+
+
 class Stage:
     def __init__(self, server: Warehouse, directory: Path) -> None:
         self.server = server

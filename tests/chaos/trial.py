@@ -74,11 +74,6 @@ class Trial:
 
         return wait_until(attempt, f"the store to answer {sql}")[0]
 
-    def restart(self) -> None:
-        """Kills the daemon, and returns once the next one has nothing to do."""
-        wait_until(self.kill, "a daemon to kill")
-        self.wait_quiet()
-
     def wait_quiet(self) -> None:
         def is_quiet() -> bool:
             soon = time.monotonic() * 1000 + 60_000

@@ -6,16 +6,14 @@ import argparse
 import contextlib
 import json
 import subprocess
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from harness import RunningWarehouse
 from harness.hoist import BUILD
 
 from .scenario import Script, load_scripts
-from .stage import Stage
+from .stage import Stage, evidence_folder
 from .trial import Trial
 
 POINTS = ("before_intent", "before_submit", "after_submit", "before_outcome", "after_outcome")
@@ -71,10 +69,13 @@ def steps_of(points: set[str]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", help="all, unless some are named")
-    scripts = load_scripts(parser.parse_args().scenarios)
-    directory = Path(tempfile.mkdtemp(prefix="hoist-walk-"))
+    named = parser.parse_args().scenarios
+    scripts = load_scripts(named)
     unreached = every_point()
-    with RunningWarehouse("memory", directory / "warehouse") as server:
+    with (
+        evidence_folder("walk") as directory,
+        RunningWarehouse("memory", directory / "warehouse") as server,
+    ):
         stage = Stage(server, directory)
         for script in scripts:
             # Unlike CI's walk, each scenario is killed at the steps that it shares with others too.
@@ -85,6 +86,8 @@ def main() -> None:
             reached = every_point(in_each_flow=True) - points
             unreached -= {"*/" + point.partition("/")[2] for point in reached}
     print("Not reached:", *steps_of(unreached) or ["none"])
+    if unreached and not named:
+        raise SystemExit("Each of those needs a scenario in tests/scenarios that reaches it.")
 
 
 if __name__ == "__main__":
