@@ -104,10 +104,12 @@ def main() -> None:
         RunningWarehouse("memory", Path(scratch) / "warehouse") as warehouse,
         contextlib.closing(Hoist(warehouse, Path(scratch) / "hoist")) as hoist,
     ):
+        folder = FOLDER / hoist.ctl("--version").out.split()[-1]
+        if folder.exists():
+            raise SystemExit(f"{folder} is recorded already: raise VERSION in the Makefile.")
         seed(warehouse)
         work(hoist)
-        folder = FOLDER / hoist.ctl("--version").out.split()[-1]
-        folder.mkdir(exist_ok=True)
+        folder.mkdir()
         (folder / "names.txt").write_text("\n".join(sorted(public_names(hoist))) + "\n")
         hoist.kill()
         written = [each.text for each in warehouse.writes() if each.wrote]
