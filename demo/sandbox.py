@@ -2,20 +2,14 @@
 
 import contextlib
 import signal
-import socket
 
 from .estate import local_estate
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), local_estate() as hoist:
-        hoist.start(daemon={"listen": f"127.0.0.1:{free_port()}"}).ctl("assess", "--all")
+        hoist.start(daemon={"listen": "127.0.0.1:0"}).ctl("assess", "--all")
         print(
             f"""
 The sandbox is running. In another terminal:

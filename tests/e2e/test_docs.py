@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from harness import wait_until
 from harness.hoist import BUILD, ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -71,6 +72,7 @@ def test_the_first_hour_of_the_readme(warehouse, hoist):
         elif words[-1:] == ["&"]:
             hoist.config = words[1]
             hoist.spawn()
+            wait_until(lambda: not hoist.running or hoist.ctl("status", code=None).code == 0)
         elif program != "make":
             hoist.run(program, *words)
     assert warehouse.table("main.sales.orders")["rows"] == 10

@@ -24,6 +24,7 @@ def test_a_mixed_estate_ends_with_every_object_done_or_explained(warehouse, hois
         " AS SELECT 4 AS id",
         f"CREATE VIEW {db}.ids AS SELECT id FROM {db}.stock UNION ALL SELECT id FROM {db}.raw",
     )
+    # The one use of --all on Spark, whose other databases are other tests': so they are skipped.
     others = [name for (name,) in warehouse.sql("SHOW SCHEMAS") if name != db]
     hoist.set_mapping(*(f"{name},<Skip>" for name in others))
     hoist.start(migrate={"concurrency": 3}).ctl("enqueue", "--all", "--wait", code=1)
