@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import wait_until
+from harness import stays, wait_until
 from harness.estate import outcome_of
 
 CONVERT = ("enqueue", "sales", "--convert")
@@ -30,6 +30,28 @@ def test_a_terminated_cluster_is_started(warehouse, hoist):
     assert len(warehouse.requests("clusters.start")) == 1
     assert source_type(warehouse) == "EXTERNAL"
     wait_until(lambda: warehouse.stats()["contexts"] == 0, "the context to be destroyed")
+
+
+def test_a_slow_start_is_waited_for_and_holds_up_no_other_table(warehouse, hoist):
+    warehouse.seed("plain.visits")
+    warehouse.switch(start_seconds=3600)
+    warehouse.set_cluster("TERMINATED")
+    hoist.start(migrate={"max_attempts": 1}).ctl(*CONVERT)
+    wait_until(lambda: warehouse.requests("clusters.start"), "the start")
+    hoist.ctl("enqueue", "plain", "--wait")
+    stays(lambda: outcome_of(hoist, "sales.orders") == ("running", None), "it waited")
+    warehouse.set_cluster("RUNNING")
+    hoist.wait_for("sales.orders", state="done")
+    assert len(warehouse.requests("clusters.start")) == 1
+
+
+def test_a_result_that_is_cut_short_is_not_taken_for_the_whole(warehouse, hoist):
+    warehouse.seed("sales.feed", format="hive", cluster_only=True)
+    warehouse.switch(serde_describe_fails=True, command_rows=1)
+    assert "cut short" in hoist.start().ctl("enqueue", "sales.feed", "--wait", code=1).out
+    assert not warehouse.writes()
+    warehouse.switch(command_rows=1000)
+    hoist.ctl("retry", "--wait")
 
 
 def test_a_cluster_that_cannot_start_says_why(warehouse, hoist):

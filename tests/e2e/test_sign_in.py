@@ -1,6 +1,7 @@
 """Each way of signing in, over real TLS where it matters, and `hoistd --check`."""
 
 import contextlib
+import itertools
 import select
 import socket
 import socketserver
@@ -9,9 +10,11 @@ import threading
 import pytest
 
 from harness import wait_until
+from harness.estate import COPY
 
 APPLICATION = "0a1b2c3d-0000-4000-8000-000000000001"
 SECRET = "dose-of-secret-0123"
+POLLED = 10**10  # bytes: so large that its copy is not waited for in the request
 
 
 @pytest.fixture
@@ -37,6 +40,47 @@ def test_oauth_with_a_private_ca(warehouse, hoist, tls):
     hoist.configure(warehouse={"client_id": APPLICATION, "client_secret_file": "secret"})
     assert_migrates_and_tells_no_secret(warehouse, hoist)
     assert len(warehouse.issued_tokens()) == 1
+
+
+def test_oauth_where_the_workspace_does_not_name_its_endpoint(warehouse, hoist, tls):
+    warehouse.switch(discovery=False)
+    hoist.configure(warehouse={"client_id": APPLICATION, "client_secret_file": "secret"})
+    assert_migrates_and_tells_no_secret(warehouse, hoist)
+    assert [each["status"] for each in warehouse.requests("discovery")] == [404, 200]
+
+
+def test_a_token_is_renewed_before_it_is_refused(warehouse, hoist, tls):
+    warehouse.alter("hive_metastore.sales.orders", bytes=POLLED)
+    warehouse.switch(token_seconds=2)
+    hoist.configure(warehouse={"client_id": APPLICATION, "client_secret_file": "secret"})
+
+    def renewed_in_time():
+        """A stalled machine can let any one token run out, but not each of them."""
+        calls = [each for each in warehouse.requests() if each["status"]]
+        renewals = [n for n, each in enumerate(calls) if each["call"] == "token"]
+        spans = [calls[start:end] for start, end in itertools.pairwise(renewals)]
+        return any({each["status"] for each in span} == {200} for span in spans)
+
+    with warehouse.hold(COPY):
+        hoist.start().ctl("enqueue", "sales")
+        wait_until(renewed_in_time, "a new token, with the old one never refused")
+    hoist.wait_for("sales.orders", state="done")
+    assert len(warehouse.writes(COPY)) == 1
+
+
+@pytest.mark.parametrize("status", [400, 401])
+def test_a_token_that_expires_early_is_replaced_at_no_cost(warehouse, hoist, tls, status):
+    warehouse.alter("hive_metastore.sales.orders", bytes=POLLED)
+    warehouse.switch(expired_status=status)
+    hoist.configure(warehouse={"client_id": APPLICATION, "client_secret_file": "secret"})
+    with warehouse.hold(COPY) as hold:
+        hoist.start(migrate={"max_attempts": 1}).ctl("enqueue", "sales")
+        hold.wait()
+        warehouse.expire_tokens()
+        wait_until(lambda: len(warehouse.issued_tokens()) > 1, "a new token")
+    hoist.wait_for("sales.orders", state="done")
+    assert status in {each["status"] for each in warehouse.requests()}
+    assert len(warehouse.writes(COPY)) == 1
 
 
 def test_an_entra_secret(warehouse, hoist, tls):
