@@ -117,6 +117,16 @@ def test_a_refused_rename_undoes_the_cutover(warehouse, hoist, switch):
     hoist.restart(cutover={"rename_prefix": None}).ctl("cutover", "sales", *writer, *GO)
 
 
+def test_an_undone_cutover_advises_no_retry_that_would_do_nothing(warehouse, hoist):
+    seed_orders(warehouse, format="delta")
+    warehouse.switch(managed_rename_refused=True)
+    hoist.start(cutover={"rename_prefix": "old_"}).ctl("enqueue", "sales", "--wait")
+    shown = hoist.ctl("cutover", "sales", *GO, code=1).text
+    warehouse.switch(managed_rename_refused=False)
+    hoist.ctl("retry", "--wait")
+    assert "hoistctl retry" not in shown or hoist.table("sales.orders")["cutover"] == "committed"
+
+
 def running_writer(warehouse, hoist, **job):
     """A migrated table, and a job whose run has written a row to its source and goes on."""
     seed_orders(warehouse)
