@@ -167,7 +167,7 @@ def test_a_reload_gives_the_mappings_warnings(warehouse, hoist):
     assessed(warehouse, hoist, "playground.toys")
     hoist.set_mapping("playgroud,<Skip>")
     advice = "playgroud matches no assessed database; did you mean playground?"
-    assert f"line 3 of the mapping: {advice}" in hoist.ctl("reload").out
+    assert f"Mapping warning, line 3: {advice}" in hoist.ctl("reload").out
     assert f"mapping.csv, line 3: {advice}" in hoist.log
     assert hoist.json("reload")["warnings"] == [{"line": 3, "message": advice}]
 
