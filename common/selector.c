@@ -47,7 +47,7 @@ char *selector_exact(const char *name)
 {
     /* Cleaning drops one catalog, which must not be a database of that name. */
     g_autofree char *selector =
-        g_strconcat(text_starts(name, HIVE_CATALOG ".") ? REFS_HIVE_CATALOG "." : "", name, NULL);
+        g_strconcat(text_starts(name, HIVE_CATALOG ".") ? HIVE_CATALOG "." : "", name, NULL);
     g_autofree char *clean = selector_clean(selector, NULL);
     return text_equal(clean, name) && !strpbrk(name, "*?") ? g_steal_pointer(&selector) : NULL;
 }

@@ -10,14 +10,14 @@ enum { MOVES_SHOWN = 20 };
 /* Prints up to `limit` of a result's `list`, and says how many of `count` that leaves. */
 static void print_review(const cJSON *result, const char *moving)
 {
-    print_findings(result, "errors", "error_count", "Error", G_MAXINT);
-    print_findings(result, "warnings", "warning_count", "Warning", G_MAXINT);
+    print_mapping_findings(result, "errors", "error_count", "Error", G_MAXINT);
+    print_mapping_findings(result, "warnings", "warning_count", "Warning", G_MAXINT);
     int64_t moves = json_int(result, "move_count", 0);
     if (!moves || json_int(result, "error_count", 0))
         return;
     g_autofree char *objects = count_format(moves, "object");
     say("%s %s:", moving, objects);
-    print_findings(result, "moves", "move_count", NULL, MOVES_SHOWN);
+    print_mapping_findings(result, "moves", "move_count", NULL, MOVES_SHOWN);
 }
 
 static bool attach_file(Invocation *call, const char *path, GError **error)

@@ -4,7 +4,7 @@
 static void print(const cJSON *result)
 {
     const cJSON *name;
-    print_findings(result, "warnings", "warning_count", "Mapping warning", INT_MAX);
+    print_mapping_findings(result, "warnings", "warning_count", "Mapping warning", INT_MAX);
     say("The settings and the mapping were read again.");
     cJSON_ArrayForEach (name, json_get(result, "needs_restart"))
         say("The change to %s takes effect at the next restart.", name->valuestring);

@@ -213,8 +213,8 @@ void print_csv(const Column *columns, const cJSON *rows)
     }
 }
 
-void print_findings(const cJSON *result, const char *list, const char *count, const char *label,
-                    int limit)
+void print_mapping_findings(const cJSON *result, const char *list, const char *count,
+                            const char *label, int limit)
 {
     int shown = 0;
     const cJSON *finding;

@@ -50,5 +50,5 @@ void print_table(const Column *columns, const cJSON *rows);
 void print_csv(const Column *columns, const cJSON *rows);
 
 /* Up to `limit` of a mapping check's `list`, and how many of its `count` that leaves out. */
-void print_findings(const cJSON *result, const char *list, const char *count, const char *label,
-                    int limit);
+void print_mapping_findings(const cJSON *result, const char *list, const char *count,
+                            const char *label, int limit);
