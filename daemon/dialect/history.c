@@ -12,7 +12,7 @@ static int64_t version_of(const Rows *history, size_t row)
 }
 
 /* An operation that is not listed, a future one included, is taken to write. */
-static bool is_harmless(const Rows *history, size_t row)
+bool history_is_harmless(const Rows *history, size_t row)
 {
     return text_any(rows_get(history, row, "operation"), text_starts,
                     TEXT_LIST("OPTIMIZE", "VACUUM", "SET TBLPROPERTIES", "UNSET TBLPROPERTIES",
@@ -28,7 +28,7 @@ int64_t history_latest(const Rows *history)
 bool history_ends_in_stream(const Rows *history)
 {
     for (size_t row = 0; row < rows_count(history); row++)
-        if (!is_harmless(history, row))
+        if (!history_is_harmless(history, row))
             return text_starts(rows_get(history, row, "operation"), "STREAMING");
     return false;
 }
@@ -57,7 +57,7 @@ char *history_writes(const Rows *history, int64_t after, int64_t before)
     int found = 0;
     for (size_t row = 0; row < rows_count(history); row++) {
         int64_t version = version_of(history, row);
-        if (version > after && version < before && !is_harmless(history, row) &&
+        if (version > after && version < before && !history_is_harmless(history, row) &&
             found++ < COMMITS_NAMED)
             name_commit(list, history, row);
     }
@@ -75,8 +75,9 @@ int64_t history_past_metadata(const Rows *history, int64_t after)
 {
     for (size_t row = rows_count(history); row-- > 0;)
         if (version_of(history, row) == after + 1 &&
-            (is_harmless(history, row) || text_any(rows_get(history, row, "operation"), text_equal,
-                                                   TEXT_LIST("CHANGE COLUMN", "ADD CONSTRAINT"))))
+            (history_is_harmless(history, row) ||
+             text_any(rows_get(history, row, "operation"), text_equal,
+                      TEXT_LIST("CHANGE COLUMN", "ADD CONSTRAINT"))))
             after++;
     return after;
 }

@@ -7,6 +7,9 @@
 
 int64_t history_latest(const Rows *history); /* -1 if it is empty */
 
+/* Whether the commit in that row left rows and schema as they were. */
+bool history_is_harmless(const Rows *history, size_t row);
+
 /* Whether the latest commit that changed rows is a stream's. */
 bool history_ends_in_stream(const Rows *history);
 

@@ -1,5 +1,6 @@
 /* In Hive, REVOKE takes away a principal's DENY along with its GRANT. So a grant is not revoked
- * where a denial would go with it, and lifting a denial is followed by granting again. */
+ * where a denial would go with it, and lifting a denial is followed by granting again. The
+ * table's owner passes any fence, and a REVOKE or DENY that names it may be refused. */
 #include "daemon/plan/fence.h"
 
 #include <string.h>
@@ -67,7 +68,8 @@ static bool can_revoke(const Fencing *f, const cJSON *row)
 {
     const Holder *holder = holders_find(f->holders, json_text(row, "principal"));
     unsigned denied = denied_when_locked(f, holder);
-    return is_own_row(row) && !is_denial(row) && !(rights_of(json_text(row, "action")) & denied);
+    return is_own_row(row) && !is_denial(row) && !holder->owns[LEVEL_TABLE] &&
+           !(rights_of(json_text(row, "action")) & denied);
 }
 
 static void stop_writes(Fencing *f)
@@ -85,7 +87,8 @@ static void stop_reads(Fencing *f)
                 sql_revoke(privilege_of(row), LEVEL_TABLE, f->source, json_text(row, "principal")));
     for (guint i = 0; i < f->holders->all->len; i++) {
         const Holder *holder = f->holders->all->pdata[i];
-        if (needs_read_denied(f, holder) && !denies(f->now, holder->name, "SELECT"))
+        if (needs_read_denied(f, holder) && !holder->owns[LEVEL_TABLE] &&
+            !denies(f->now, holder->name, "SELECT"))
             add(f, sql_deny("SELECT", f->source, holder->name));
     }
 }
@@ -102,7 +105,7 @@ static void lift(Fencing *f)
 {
     for (guint i = 0; i < f->holders->all->len; i++) {
         const Holder *holder = f->holders->all->pdata[i];
-        if (needs_read_denied(f, holder))
+        if (needs_read_denied(f, holder) && (f->now || !holder->owns[LEVEL_TABLE]))
             lift_denial(f, holder->name, "SELECT");
     }
     if (f->kind == KIND_TABLE)

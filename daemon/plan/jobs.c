@@ -183,6 +183,12 @@ cJSON *job_repoint(const cJSON *settings, RefsResolve resolve, void *data, cJSON
     return rewrite_parameters(settings, &(Rewriting){resolve, data, .made = edits});
 }
 
+void job_visit_tables(const cJSON *settings, RefsResolve visit, void *data)
+{
+    g_autoptr(cJSON) edits = cJSON_CreateObject();
+    cJSON_Delete(job_repoint(settings, visit, data, edits));
+}
+
 cJSON *job_restore(const cJSON *settings, const cJSON *edits, RefsResolve reverse, void *data)
 {
     return rewrite_parameters(settings, &(Rewriting){reverse, data, .taken = edits});

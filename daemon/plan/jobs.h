@@ -20,6 +20,9 @@ cJSON *job_resume(const cJSON *settings, const cJSON *earlier);
 /* Rewrites table names in the parameters, and adds {from, to} to `edits` for each value changed. */
 cJSON *job_repoint(const cJSON *settings, RefsResolve resolve, void *data, cJSON *edits);
 
+/* Calls `visit`, which returns NULL, for each table that the parameters name. */
+void job_visit_tables(const cJSON *settings, RefsResolve visit, void *data);
+
 /* Takes `edits` back. In a value that has been changed again since, `reverse` renames the tables.
  */
 cJSON *job_restore(const cJSON *settings, const cJSON *edits, RefsResolve reverse, void *data);

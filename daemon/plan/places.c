@@ -5,13 +5,27 @@
 #include "common/text.h"
 
 #define MOUNTS "dbfs:/mnt/"
+#define S3 "s3://"
 
 static const struct {
     const char *written, *meant;
 } spellings[] = {
-    {"s3a://", "s3://"},  {"s3n://", "s3://"},    {"abfs://", "abfss://"}, {"wasb://", "wasbs://"},
-    {"/dbfs/", "dbfs:/"}, {"dbfs:///", "dbfs:/"}, {"/", "dbfs:/"},
+    {"s3a://", "s3://"},     {"s3n://", "s3://"},      {"abfs://", "abfss://"},
+    {"wasb://", "abfss://"}, {"wasbs://", "abfss://"}, {"/dbfs/", "dbfs:/"},
+    {"dbfs:///", "dbfs:/"},  {"/", "dbfs:/"},
 };
+
+/* An Azure account has two endpoints, and an S3 address may start with credentials. */
+static void respell_host(GString *key)
+{
+    if (text_starts(key->str, "abfss://"))
+        g_string_replace(key, ".blob.core.", ".dfs.core.", 1);
+    if (!text_starts(key->str, S3))
+        return;
+    size_t user = strcspn(key->str + strlen(S3), "@/");
+    if (key->str[strlen(S3) + user] == '@')
+        g_string_erase(key, strlen(S3), (gssize)user + 1);
+}
 
 char *place_key(const char *location)
 {
@@ -25,6 +39,7 @@ char *place_key(const char *location)
             break;
         }
     }
+    respell_host(key);
     while (key->len && key->str[key->len - 1] == '/')
         g_string_truncate(key, key->len - 1);
     return g_string_free(g_string_append_c(key, '/'), false);
@@ -62,27 +77,40 @@ char *place_resolved(const char *location, const cJSON *mounts)
     return g_steal_pointer(&key);
 }
 
-const char *place_last_folder(const char *key)
+char **place_folders(const char *key)
 {
-    const char *last = g_strrstr_len(key, (gssize)strlen(key) - 1, "/");
-    return last ? last : key;
+    const char *host = strstr(key, "://");
+    const char *path = text_starts(key, MOUNTS) ? key + strlen(MOUNTS)
+                       : host                   ? host + strlen("://")
+                                                : "";
+    g_autofree char *open = g_strndup(path, MAX(strlen(path), 1) - 1);
+    return g_strsplit(open, "/", 0);
 }
 
-static const char *below_mount(const char *key)
+/* Looks for the end of `outer` anywhere in `inner`. */
+static Overlap overlap_within(const char *outer, const char *inner)
 {
-    const char *below = strchr(key + strlen(MOUNTS), '/');
-    return below ? below : "/";
-}
-
-bool place_may_hold(const char *own, const char *other)
-{
-    if (place_is_mounted(own))
-        return strstr(other, below_mount(own));
-    const char *below = below_mount(other);
-    for (const char *end = strchr(below + 1, '/'); end; end = strchr(end + 1, '/')) {
-        g_autofree char *start = g_strndup(below, (size_t)(end - below) + 1);
-        if (g_str_has_suffix(own, start))
-            return true;
+    g_auto(GStrv) ours = place_folders(outer), theirs = place_folders(inner);
+    guint depth = g_strv_length(ours);
+    bool one_mount =
+        text_starts(outer, MOUNTS) && text_starts(inner, MOUNTS) && text_equal(ours[0], theirs[0]);
+    Overlap found = OVERLAP_NONE;
+    for (guint end = g_strv_length(theirs); end > 0; end--) {
+        guint same = 0;
+        while (same < MIN(depth, end) && text_equal(ours[depth - 1 - same], theirs[end - 1 - same]))
+            same++;
+        bool reaches_mount = (text_starts(outer, MOUNTS) && same + 1 >= depth) ||
+                             (text_starts(inner, MOUNTS) && same + 1 >= end);
+        if (same && !one_mount && (same > 1 || reaches_mount))
+            return OVERLAP_LIKELY;
+        if (same)
+            found = OVERLAP_POSSIBLE;
     }
-    return false;
+    return found;
+}
+
+Overlap places_overlap(const char *a, const char *b)
+{
+    Overlap holds = overlap_within(a, b), lies_in = overlap_within(b, a);
+    return MAX(holds, lies_in);
 }

@@ -16,9 +16,14 @@ bool place_is_mounted(const char *location);
 /* The key of the place that a location leads to. `mounts` is {mount point: source}, or NULL. */
 char *place_resolved(const char *location, const cJSON *mounts);
 
-/* The key's last folder, with its slashes. Borrowed. */
-const char *place_last_folder(const char *key);
+/* The names in a key, from its bucket's or its mount's on. None for a key on DBFS root. */
+char **place_folders(const char *key);
 
-/* Whether `other` may be, or lie in, the folder `own`, where one of the two keys is under a mount
- * and the other is a cloud address. What follows the mount's name must end the address. */
-bool place_may_hold(const char *own, const char *other);
+typedef enum {
+    OVERLAP_NONE,
+    OVERLAP_POSSIBLE, /* the last folder of one has a namesake in the other */
+    OVERLAP_LIKELY,   /* so have its last two, or all that follow a mount's name */
+} Overlap;
+
+/* Whether one folder may be or hold the other, where a mount hides the start of one or of both. */
+Overlap places_overlap(const char *a, const char *b);

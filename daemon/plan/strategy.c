@@ -20,8 +20,10 @@ static Place place_of(const char *location)
     if (location && !text_any(location, text_starts, TEXT_LIST("dbfs:", "/")))
         return PLACE_CLOUD;
     const char *path = location ? location : "";
-    if (text_any(path, text_starts, TEXT_LIST("dbfs:", "/dbfs/")))
+    if (text_starts(path, "dbfs:"))
         path += strlen("dbfs:");
+    else if (text_starts(path, "/dbfs/"))
+        path += strlen("/dbfs/");
     path += strspn(path, "/");
     if (is_under(path, "databricks-datasets"))
         return PLACE_SAMPLES;

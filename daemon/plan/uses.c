@@ -4,6 +4,8 @@
 
 #include "common/refs/refs.h"
 #include "common/text.h"
+#include "daemon/dialect/history.h"
+#include "daemon/plan/jobs.h"
 
 typedef struct {
     const char *kind, *id, *name, *access, *origin, *user;
@@ -65,13 +67,6 @@ static cJSON *struct_cell(const Rows *rows, size_t row, const char *column)
     return text ? json_parse(text, strlen(text), NULL) : NULL;
 }
 
-static bool is_upkeep(const char *operation)
-{
-    return text_any(operation, text_starts,
-                    TEXT_LIST("OPTIMIZE", "VACUUM", "SET TBLPROPERTIES", "UNSET TBLPROPERTIES",
-                              "UPGRADE PROTOCOL", "CLUSTER BY", "ROW TRACKING", "COMPUTE STATS"));
-}
-
 static void add_commit(cJSON *uses, const Rows *history, size_t row, int64_t at)
 {
     g_autoptr(cJSON) job = struct_cell(history, row, "job");
@@ -100,7 +95,7 @@ bool uses_from_history(cJSON *uses, const Rows *history, int64_t since)
         int64_t at = time_parse(rows_get(history, row, "timestamp"));
         if (at >= 0 && at < since)
             return true;
-        if (!is_upkeep(rows_get(history, row, "operation")))
+        if (!history_is_harmless(history, row))
             add_commit(uses, history, row, at);
         if (text_equal(rows_get(history, row, "version"), "0"))
             return true;
@@ -135,35 +130,18 @@ void uses_from_lineage(cJSON *uses, const cJSON *reply)
         add_entities(uses, link, "reads");
 }
 
-static void add_for_refs(const RefsScan *scan, bool written, const Use *use, UsesOf list_of,
-                         void *data)
-{
-    for (guint i = 0; i < scan->refs->len; i++) {
-        const Ref *ref = scan->refs->pdata[i];
-        if (g_str_equal(ref->name.catalog, HIVE_CATALOG) && (ref->written || !written))
-            add_use(list_of(ref->name.schema, ref->name.table, data), use);
-    }
-}
+typedef struct {
+    const Use *use;
+    UsesOf list_of;
+    void *data;
+} Naming;
 
-/* A value may be a name, `--option=name`, or SQL. A name with no database is too likely a word. */
-static void add_for_value(const char *value, const Use *use, UsesOf list_of, void *data)
+static const RefName *add_for_name(const RefName *name, void *data)
 {
-    const char *equals = value[0] == '-' ? strchr(value, '=') : NULL;
-    value = equals ? equals + 1 : value;
-    g_autoptr(RefsSession) session = refs_session_new(HIVE_CATALOG, NULL);
-    g_autoptr(RefsScan) name = refs_scan_name(value, session);
-    g_autoptr(RefsScan) sql = refs_scan(value, session);
-    add_for_refs(name->refs->len ? name : sql, false, use, list_of, data);
-}
-
-static void add_for_parameters(const cJSON *node, bool inside, const Use *use, UsesOf list_of,
-                               void *data)
-{
-    inside |= node->string && g_str_has_suffix(node->string, "parameters");
-    if (inside && cJSON_IsString(node))
-        add_for_value(node->valuestring, use, list_of, data);
-    for (const cJSON *child = node->child; child; child = child->next)
-        add_for_parameters(child, inside, use, list_of, data);
+    const Naming *naming = data;
+    if (g_str_equal(name->catalog, HIVE_CATALOG))
+        add_use(naming->list_of(name->schema, name->table, naming->data), naming->use);
+    return NULL;
 }
 
 void uses_from_job(const cJSON *job, UsesOf list_of, void *data)
@@ -177,7 +155,7 @@ void uses_from_job(const cJSON *job, UsesOf list_of, void *data)
                .origin = "job parameters",
                .at = -1};
     if (settings && id)
-        add_for_parameters(settings, false, &use, list_of, data);
+        job_visit_tables(settings, add_for_name, &(Naming){&use, list_of, data});
 }
 
 bool uses_from_query(const cJSON *query, UsesOf list_of, void *data)
@@ -198,6 +176,10 @@ bool uses_from_query(const cJSON *query, UsesOf list_of, void *data)
                .user = user,
                .origin = "query history",
                .at = json_int(query, "query_start_time_ms", -1)};
-    add_for_refs(scan, true, &use, list_of, data);
+    for (guint i = 0; i < scan->refs->len; i++) {
+        const Ref *ref = scan->refs->pdata[i];
+        if (ref->written)
+            add_for_name(&ref->name, &(Naming){&use, list_of, data});
+    }
     return true;
 }

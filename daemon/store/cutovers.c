@@ -254,6 +254,27 @@ int64_t store_member_by_target(Store *store, int64_t cutover_id, const TableName
                   "isss", cutover_id, target->catalog, target->schema, target->name);
 }
 
+bool store_request_selects(Store *store, int64_t request_id, const TableName *name)
+{
+    return db_int(store,
+                  "SELECT 1 FROM objects CROSS JOIN request_objects ON object_id = id "
+                  "WHERE request_id = ?1 AND ((?2 = '" HIVE_CATALOG
+                  "' AND database = ?3 AND name = ?4) "
+                  "OR (target_catalog = ?2 AND target_schema = ?3 AND target_name = ?4))",
+                  "isss", request_id, name->catalog, name->schema, name->name) == 1;
+}
+
+bool store_own_view_reads(Store *store, const Object *object)
+{
+    return db_int(store,
+                  "SELECT 1 FROM dependencies d JOIN objects v ON v.id = d.object_id "
+                  "WHERE d.database = ? AND d.name = ? AND v.proof ->> 'published' "
+                  "AND NOT EXISTS (SELECT 1 FROM cutover_objects m JOIN cutovers c "
+                  "ON c.id = m.cutover_id WHERE m.object_id = v.id AND c.course = 'committed' "
+                  "AND record ->> 'handed_over' AND record ->> 'owner' IS NOT NULL)",
+                  "ss", object->source.schema, object->source.name) == 1;
+}
+
 CutoverJob *cutover_job_new(void)
 {
     CutoverJob *job = g_new0(CutoverJob, 1);

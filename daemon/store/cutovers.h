@@ -92,13 +92,19 @@ int64_t store_member_by_source(Store *store, int64_t cutover_id, const char *dat
                                const char *name);
 int64_t store_member_by_target(Store *store, int64_t cutover_id, const TableName *target);
 
+/* Whether the name is the source or the target of an object that the request selected. */
+bool store_request_selects(Store *store, int64_t request_id, const TableName *name);
+
+/* Whether a view that Hoist made, and has not given to another owner, reads the object. */
+bool store_own_view_reads(Store *store, const Object *object);
+
 typedef struct {
     int64_t id, cutover_id;
     char *job_id;
     bool writes;    /* else it only reads */
     bool concerned; /* false, with --each, for one that uses only the request's other tables */
     cJSON *findings;
-    cJSON *record; /* its settings before the lock */
+    cJSON *record; /* {undo, edits}: see daemon/engine/cutover/job_steps.c */
     cJSON *pauses; /* its triggers before Hoist last paused them */
 } CutoverJob;
 

@@ -28,6 +28,7 @@ void store_estate_add_gap(Store *store, int64_t request_id, const char *name, bo
 void store_estate_clear(Store *store, int64_t request_id)
 {
     db_exec(store, "DELETE FROM estate_folders WHERE request_id = ?", "i", request_id);
+    db_exec(store, "DELETE FROM estate_names WHERE request_id = ?", "i", request_id);
     db_exec(store, "DELETE FROM estate_reads WHERE request_id = ?", "i", request_id);
     db_exec(store, "DELETE FROM estate_gaps WHERE request_id = ?", "i", request_id);
 }
@@ -53,36 +54,51 @@ cJSON *store_estate_sharers(Store *store, int64_t request_id, const char *user)
 
 cJSON *store_estate_folders(Store *store, int64_t request_id, const char *user)
 {
-    return db_rows(store, OWN_FOLDERS, "is", request_id, user);
+    return db_rows(store, OWN_FOLDERS " ORDER BY key", "is", request_id, user);
 }
 
-cJSON *store_estate_folders_like(Store *store, int64_t request_id, const char *user, bool mounted,
-                                 const char *part)
+cJSON *store_estate_namesakes(Store *store, int64_t request_id, const char *user, const char *name,
+                              bool last_only, bool mounted_only)
 {
-    if (mounted)
-        return db_rows(store,
-                       "SELECT user, role, key FROM estate_folders WHERE request_id = ? "
-                       "AND key >= 'dbfs:/mnt/' AND key < 'dbfs:/mnt0' AND user != ? "
-                       "AND instr(key, ?)",
-                       "iss", request_id, user, part);
     return db_rows(store,
-                   "SELECT user, role, key FROM estate_folders WHERE request_id = ? "
-                   "AND key NOT LIKE 'dbfs:%' AND user != ? AND instr(key, ?)",
-                   "iss", request_id, user, part);
+                   "SELECT user, role, key FROM estate_names CROSS JOIN estate_folders"
+                   " USING (request_id, key) WHERE request_id = ? AND user != ? AND name = ?"
+                   " AND is_last IN (1, ?) AND mounted IN (1, ?)",
+                   "issdd", request_id, user, name, last_only, mounted_only);
+}
+
+cJSON *store_estate_mounted(Store *store, int64_t request_id, const char *after, int limit)
+{
+    return db_rows(
+        store,
+        "SELECT DISTINCT key FROM estate_folders WHERE request_id = ?"
+        " AND key > coalesce(?, 'dbfs:/mnt/') AND key < 'dbfs:/mnt0' ORDER BY key LIMIT ?",
+        "isd", request_id, after, limit);
+}
+
+void store_estate_move(Store *store, int64_t request_id, const char *from, const char *to)
+{
+    db_exec(store,
+            "INSERT OR IGNORE INTO estate_folders SELECT request_id, ?3, user, role"
+            " FROM estate_folders WHERE request_id = ?1 AND key = ?2",
+            "iss", request_id, from, to);
+    db_exec(store, "DELETE FROM estate_folders WHERE request_id = ? AND key = ?", "is", request_id,
+            from);
 }
 
 char *store_estate_readers(Store *store, int64_t request_id, const Object *object)
 {
     return db_text(store,
-                   "WITH RECURSIVE reached (database, name) AS (SELECT ?2, ?3 UNION"
+                   "WITH RECURSIVE reached (database, name) AS (VALUES (?2, ?3), (?2, ?4) UNION"
                    "   SELECT view_database, view_name FROM reached JOIN estate_reads"
                    "   USING (database, name) WHERE request_id = ?1)"
                    " SELECT group_concat(view, ', ') FROM (SELECT database || '.' || name AS view"
                    "   FROM reached LEFT JOIN objects USING (database, name)"
-                   "   WHERE (database, name) != (?2, ?3)"
+                   "   WHERE (database, name) NOT IN (VALUES (?2, ?3), (?2, ?4))"
                    "   AND coalesce(cutover, '') NOT IN ('committed', 'purged')"
                    "   ORDER BY 1 LIMIT 10)",
-                   "iss", request_id, object->source.schema, object->source.name);
+                   "isss", request_id, object->source.schema, object->source.name,
+                   object_source(object).name);
 }
 
 char *store_estate_gaps(Store *store, int64_t request_id, bool views_only)
@@ -91,4 +107,13 @@ char *store_estate_gaps(Store *store, int64_t request_id, bool views_only)
                    "SELECT group_concat(name || ' (' || reason || ')', '; ') FROM (SELECT *"
                    " FROM estate_gaps WHERE request_id = ? AND hides_view >= ? LIMIT 5)",
                    "id", request_id, views_only);
+}
+
+GArray *store_purges_awaiting(Store *store, int64_t object_id)
+{
+    return db_ids(store,
+                  "SELECT id FROM request_objects JOIN requests ON id = request_id"
+                  " WHERE object_id = ? AND outcome = 'selected' AND command = 'purge'"
+                  " AND phase = 'running'",
+                  "i", object_id);
 }

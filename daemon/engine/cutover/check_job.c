@@ -61,6 +61,14 @@ static bool may_use(Task *task, Object *object, const char *principal, const cha
     return may;
 }
 
+/* In Unity Catalog a write needs SELECT too. */
+static const char *lacking(Task *task, Object *object, const char *principal, bool writes)
+{
+    if (writes && !may_use(task, object, principal, "MODIFY"))
+        return "MODIFY";
+    return may_use(task, object, principal, "SELECT") ? NULL : "SELECT";
+}
+
 static bool has_id(const GArray *ids, int64_t id)
 {
     for (guint i = 0; i < ids->len; i++)
@@ -74,15 +82,15 @@ static void review_table(Task *task, CutoverJob *job, int64_t id, bool named, bo
     g_autoptr(Object) object = store_object(task->store, id);
     g_autofree char *source = table_name_short(&object->source);
     const char *run_as = json_text(task->vars, "run_as");
-    const char *privilege = written ? "MODIFY" : "SELECT";
     if (!named && !json_flag(job->findings, "repointed"))
         refusal_add(task, job->findings, CODE_JOB_NOT_REPOINTED,
                     "job %s writes to %s, but none of its parameters names that table", job->job_id,
                     source);
-    if (run_as && !may_use(task, object, run_as, privilege))
+    const char *lacks = run_as ? lacking(task, object, run_as, written) : NULL;
+    if (lacks)
         refusal_add(task, job->findings, CODE_JOB_CANNOT_REACH,
                     "job %s runs as %s, who would not have %s on the target of %s", job->job_id,
-                    run_as, privilege, source);
+                    run_as, lacks, source);
     if (job->writes && run_as && text_same(run_as, access_owner(grants_source(object))))
         json_set_flag(job->findings, "passes_lock", true);
 }
@@ -102,6 +110,30 @@ static void review_settings(Task *task, CutoverJob *job, const cJSON *settings)
                   job->job_id);
 }
 
+typedef struct {
+    Store *store;
+    int64_t request_id;
+    bool found;
+} Search;
+
+static const RefName *find_selected(const RefName *name, void *data)
+{
+    Search *search = data;
+    TableName table = {(char *)name->catalog, (char *)name->schema, (char *)name->table};
+    search->found |= store_request_selects(search->store, search->request_id, &table);
+    return NULL;
+}
+
+/* With --each, whether the job is left to the cutover of another of the request's tables. */
+static bool is_anothers(Task *task, const cJSON *settings)
+{
+    g_autoptr(Cutover) cutover = cutover_of(task);
+    Search search = {task->store, cutover->request_id};
+    if (task_option(task, "each"))
+        job_visit_tables(settings, find_selected, &search);
+    return search.found;
+}
+
 static Verdict plan_review(Task *task, Action *action)
 {
     g_autoptr(CutoverJob) job = job_of(task);
@@ -115,7 +147,7 @@ static Verdict plan_review(Task *task, Action *action)
     json_set_flag(job->findings, "repointed", json_contains(repointed, job->job_id));
 
     bool is_unrelated = !named->len && !written->len && !json_flag(job->findings, "repointed");
-    job->concerned = !is_unrelated || !task_option(task, "each");
+    job->concerned = !is_unrelated || !is_anothers(task, settings);
     if (job->concerned && is_unrelated)
         refusal_add(task, job->findings, CODE_JOB_NOT_REPOINTED,
                     "the parameters of job %s name none of the tables", job->job_id);

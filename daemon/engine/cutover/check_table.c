@@ -80,13 +80,9 @@ static void review_certainties(Task *task, cJSON *findings)
         return;
     g_autoptr(Cutover) cutover = cutover_of(task);
     g_autofree char *blockers = view_unselected(task->store, object, cutover->request_id);
-    if (!blockers)
-        return;
-    g_autofree char *message = g_strdup_printf("it reads %s, which is not migrated", blockers);
-    cJSON *problem = json_append_object(problems);
-    json_set_text(problem, "code", code_name(CODE_VIEW_WAITING));
-    json_set_text(problem, "message", message);
-    json_set_text(problem, "hint", code_hint(CODE_VIEW_WAITING));
+    if (blockers)
+        preview_problem(findings, CODE_VIEW_WAITING, "it reads %s, which is not migrated",
+                        blockers);
 }
 
 static Verdict plan_review(Task *task, Action *action)
@@ -104,6 +100,7 @@ static Verdict plan_review(Task *task, Action *action)
                   shares_log && !object_is_migrated(object) && !object->proof.published);
     review_certainties(task, findings);
 
+    /* The first problem's {code, message, hint} stand for the table's in the answer. */
     const cJSON *field = NULL;
     cJSON_ArrayForEach (field, json_array_at(findings, "problems")->child)
         json_set(findings, field->string, json_copy(field));

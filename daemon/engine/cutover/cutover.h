@@ -6,9 +6,10 @@
  *
  * A member's undo record holds `grants` and `rename_to` from the lock; then `marks`, `comment` and
  * `renames`, each set before the change that it stands for; and after the commit `base_version`,
- * `owner` and `handed_over`. */
+ * `base_listing` or `base_unknown`, `owner` and `handed_over`. */
 #pragma once
 
+#include "daemon/engine/answer.h"
 #include "daemon/engine/operation.h"
 #include "daemon/engine/steps/steps.h"
 #include "daemon/store/cutovers.h"
@@ -73,7 +74,6 @@ int64_t cutover_max_freeze(const Task *task);
 
 void cutover_start(Engine *engine, Cutover *cutover, const Flow *flow, const cJSON *options);
 void cutover_follow(Cutover *cutover, const Request *request);
-void cutover_note(Cutover *cutover, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void task_note(Task *task, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Shows the phase, and `trouble` unless it is NULL, to the requests that follow the cutover. */
@@ -87,8 +87,8 @@ void cutover_answer(Task *task, Cutover *cutover, const Failure *stall);
 void cutover_end(Task *task, Cutover *cutover);
 
 /* Adds a refusal to `findings`: to `accepted` if `vars.options.accept` has its code, else to
- * `problems`. Returns whether it stands. */
-bool refusal_add(Task *task, cJSON *findings, Code code, const char *format, ...)
+ * `problems`. */
+void refusal_add(Task *task, cJSON *findings, Code code, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* The undo record of the task's table, and a change to it. `value` is taken over. */

@@ -3,8 +3,6 @@
 #include "daemon/engine/cutover/cutover.h"
 #include "daemon/store/objects.h"
 
-enum { LOOK_AGAIN = 100 };
-
 static Verdict fail_as(Task *task, const cJSON *problem)
 {
     return task_fail(task, code_parse(json_text(problem, "code")), "%s",

@@ -94,32 +94,44 @@ static cJSON *restore_members(Task *task, const cJSON *settings, const cJSON *ed
     return update;
 }
 
-static bool has_nothing_to_undo(const Task *task, const CutoverJob *job)
-{
-    if (task->flow == &flow_resume_job)
-        return !json_get(job->pauses, "triggers");
-    return task->flow == &flow_restore_job && !json_get(job->record, "edits");
-}
-
-static Verdict plan_read(Task *task, Action *action)
+/* `call` ends where the job's id follows. */
+static Verdict run_page(Task *task, Action *action, const char *call)
 {
     g_autoptr(CutoverJob) job = job_of(task);
-    if (has_nothing_to_undo(task, job))
-        return DONE;
     const char *token = json_text(task->vars, "page");
     g_autofree char *escaped = token ? g_uri_escape_string(token, NULL, FALSE) : NULL;
     return run_rest(
         action, "GET",
-        g_strconcat(JOBS "get?job_id=", job->job_id, token ? "&page_token=" : "", escaped, NULL),
-        NULL);
+        g_strconcat(JOBS, call, job->job_id, token ? "&page_token=" : "", escaped, NULL), NULL);
+}
+
+/* Whether there is another. */
+static bool turn_page(Task *task, const Outcome *outcome)
+{
+    const char *token = json_text(outcome->reply, "next_page_token");
+    bool more = !text_empty(token) && !text_equal(token, json_text(task->vars, "page"));
+    json_set_text(task->vars, "page", more ? token : NULL);
+    return more;
+}
+
+static Verdict plan_read(Task *task, Action *action)
+{
+    return run_page(task, action, "get?job_id=");
 }
 
 static Verdict call_failed(Task *task, const Outcome *outcome)
 {
     g_autoptr(CutoverJob) job = job_of(task);
-    g_autoptr(Cutover) cutover = cutover_of(task);
+    return task_fail(task, outcome_code(outcome), "job %s: %s", job->job_id, outcome->message);
+}
+
+/* Only here is it the job that does not exist: an update says the same of a job's cluster. */
+static Verdict read_failed(Task *task, const Outcome *outcome)
+{
     if (outcome->http_status != 404 && !text_mentions(outcome->message, "does not exist"))
-        return task_fail(task, outcome_code(outcome), "job %s: %s", job->job_id, outcome->message);
+        return call_failed(task, outcome);
+    g_autoptr(CutoverJob) job = job_of(task);
+    g_autoptr(Cutover) cutover = cutover_of(task);
     if (cutover->course == COURSE_FORWARD)
         return task_fail(task, CODE_JOB_NOT_FOUND, "job %s does not exist", job->job_id);
     task_note(task, "job %s has been deleted", job->job_id);
@@ -129,19 +141,30 @@ static Verdict call_failed(Task *task, const Outcome *outcome)
 static Verdict absorb_read(Task *task, const Outcome *outcome)
 {
     if (outcome->status != OUTCOME_SUCCEEDED)
-        return call_failed(task, outcome);
+        return read_failed(task, outcome);
     if (!json_text(task->vars, "page")) {
         json_unset(task->vars, "settings");
         json_set_text(task->vars, "run_as", json_text(outcome->reply, "run_as_user_name"));
     }
     job_add_page(json_object_at(task->vars, "settings"), json_get(outcome->reply, "settings"));
-    const char *token = json_text(outcome->reply, "next_page_token");
-    bool more = !text_empty(token) && !text_equal(token, json_text(task->vars, "page"));
-    json_set_text(task->vars, "page", more ? token : NULL);
-    return more ? AGAIN : NEXT;
+    return turn_page(task, outcome) ? AGAIN : NEXT;
+}
+
+static Verdict plan_read_edited(Task *task, Action *action)
+{
+    g_autoptr(CutoverJob) job = job_of(task);
+    return json_get(job->record, "edits") ? plan_read(task, action) : DONE;
+}
+
+static Verdict plan_read_paused(Task *task, Action *action)
+{
+    g_autoptr(CutoverJob) job = job_of(task);
+    return json_get(job->pauses, "triggers") ? plan_read(task, action) : DONE;
 }
 
 const Step step_read_job = {"read_job", EFFECT_READ, plan_read, absorb_read, true};
+static const Step step_read_edited = {"read_job", EFFECT_READ, plan_read_edited, absorb_read, true};
+static const Step step_read_paused = {"read_job", EFFECT_READ, plan_read_paused, absorb_read, true};
 
 static Verdict plan_record(Task *task, Action *action)
 {
@@ -158,20 +181,33 @@ static Verdict plan_record(Task *task, Action *action)
 
 static const Step step_record = {"record_job", EFFECT_NONE, plan_record};
 
-/* What the undo needs goes into `job`, which is committed before the update is sent. */
-static cJSON *next_update(Task *task, CutoverJob *job)
+/* `change` returns the new settings, or NULL if the job has them. What the undo needs goes into
+ * `job`, which is committed before the update is sent. */
+typedef struct {
+    Step step;
+    cJSON *(*change)(Task *task, CutoverJob *job);
+} Update;
+
+static cJSON *change_to_targets(Task *task, CutoverJob *job)
 {
-    const cJSON *settings = settings_of(task);
-    if (task->flow == &flow_repoint_job)
-        return job_repoint_members(task, json_object_at(job->record, "edits"), NULL);
-    if (task->flow == &flow_restore_job)
-        return restore_members(task, settings, json_get(job->record, "edits"));
-    if (task->flow == &flow_pause_job) {
-        if (!json_get(job->pauses, "triggers"))
-            json_set(job->pauses, "triggers", job_triggers(settings));
-        return job_pause(settings);
-    }
-    cJSON *update = job_resume(settings, json_get(job->pauses, "triggers"));
+    return job_repoint_members(task, json_object_at(job->record, "edits"), NULL);
+}
+
+static cJSON *change_to_sources(Task *task, CutoverJob *job)
+{
+    return restore_members(task, settings_of(task), json_get(job->record, "edits"));
+}
+
+static cJSON *change_to_paused(Task *task, CutoverJob *job)
+{
+    if (!json_get(job->pauses, "triggers"))
+        json_set(job->pauses, "triggers", job_triggers(settings_of(task)));
+    return job_pause(settings_of(task));
+}
+
+static cJSON *change_to_resumed(Task *task, CutoverJob *job)
+{
+    cJSON *update = job_resume(settings_of(task), json_get(job->pauses, "triggers"));
     if (!update)
         json_unset(job->pauses, "triggers");
     return update;
@@ -180,7 +216,7 @@ static cJSON *next_update(Task *task, CutoverJob *job)
 static Verdict plan_update(Task *task, Action *action)
 {
     g_autoptr(CutoverJob) job = job_of(task);
-    g_autoptr(cJSON) update = next_update(task, job);
+    g_autoptr(cJSON) update = ((const Update *)task->step)->change(task, job);
     store_cutover_job_save(task->store, job);
     if (!update)
         return NEXT;
@@ -197,17 +233,21 @@ static Verdict absorb_update(Task *task, const Outcome *outcome)
     if (outcome->status != OUTCOME_SUCCEEDED)
         return call_failed(task, outcome);
     json_set_int(task->vars, "updates", json_int(task->vars, "updates", 0) + 1);
-    return GOTO(&step_read_job);
+    return GOTO(task->flow->steps[0]); /* to read it back */
 }
 
-static const Step step_update = {"update_job", EFFECT_REPEATABLE, plan_update, absorb_update, true};
+#define UPDATE(change)                                                              \
+    {                                                                               \
+        {"update_job", EFFECT_REPEATABLE, plan_update, absorb_update, true}, change \
+    }
+static const Update pausing = UPDATE(change_to_paused);
+static const Update repointing = UPDATE(change_to_targets);
+static const Update restoring = UPDATE(change_to_sources);
+static const Update resuming = UPDATE(change_to_resumed);
 
 static Verdict plan_runs(Task *task, Action *action)
 {
-    g_autoptr(CutoverJob) job = job_of(task);
-    return run_rest(
-        action, "GET",
-        g_strconcat(JOBS "runs/list?active_only=true&limit=25&job_id=", job->job_id, NULL), NULL);
+    return run_page(task, action, "runs/list?active_only=true&limit=25&job_id=");
 }
 
 static Verdict absorb_runs(Task *task, const Outcome *outcome)
@@ -216,7 +256,8 @@ static Verdict absorb_runs(Task *task, const Outcome *outcome)
         return call_failed(task, outcome);
     const cJSON *runs = json_get(outcome->reply, "runs"), *run = NULL;
     if (cJSON_GetArraySize(runs) == 0)
-        return DONE;
+        return turn_page(task, outcome) ? AGAIN : DONE;
+    json_unset(task->vars, "page");
     cJSON_ArrayForEach (run, runs)
         if (task_option(task, "stop_runs") &&
             !text_equal(json_text(json_get(run, "state"), "life_cycle_state"), "TERMINATING"))
@@ -251,7 +292,7 @@ static const Step step_stop = {"stop_runs", EFFECT_REPEATABLE, plan_stop, absorb
 
 const Flow flow_record_job = {"record_job", STEPS(&step_read_job, &step_record)};
 const Flow flow_pause_job = {"pause_job",
-                             STEPS(&step_read_job, &step_update, &step_runs, &step_stop)};
-const Flow flow_repoint_job = {"repoint_job", STEPS(&step_read_job, &step_update)};
-const Flow flow_restore_job = {"restore_job", STEPS(&step_read_job, &step_update)};
-const Flow flow_resume_job = {"resume_job", STEPS(&step_read_job, &step_update)};
+                             STEPS(&step_read_job, &pausing.step, &step_runs, &step_stop)};
+const Flow flow_repoint_job = {"repoint_job", STEPS(&step_read_job, &repointing.step)};
+const Flow flow_restore_job = {"restore_job", STEPS(&step_read_edited, &restoring.step)};
+const Flow flow_resume_job = {"resume_job", STEPS(&step_read_paused, &resuming.step)};

@@ -30,19 +30,19 @@ static bool validate(Engine *engine, const cJSON *args, GError **error)
 {
     const Code waivable[] = {CODE_STREAM_RUNNING,   CODE_FREEZE_TOO_LONG,   CODE_WRITER_NOT_GIVEN,
                              CODE_JOB_CANNOT_REACH, CODE_JOB_NOT_REPOINTED, CODE_NONE};
-    const cJSON *job = NULL;
+    const cJSON *accepted = NULL;
     if (!check_jobs(args, "writer_job", error) || !check_jobs(args, "reader_job", error) ||
         !check_jobs(args, "repointed", error) || !arguments_check_freeze(args, error) ||
         !arguments_check_flags(args, TEXT_LIST("hold", "each", "stop_runs"), error) ||
         !arguments_check_accept(args, error))
         return false;
-    cJSON_ArrayForEach (job, json_get(args, "accept")) {
+    cJSON_ArrayForEach (accepted, json_get(args, "accept")) {
         const Code *code = waivable;
-        while (*code && *code != code_parse(job->valuestring))
+        while (*code && *code != code_parse(accepted->valuestring))
             code++;
         if (!*code)
             return error_set(error, CODE_USAGE, "%s is not a refusal that a cutover can accept",
-                             job->valuestring);
+                             accepted->valuestring);
     }
     /* A held cutover keeps its jobs, so the next one that needs them could never lock. */
     if (json_flag(args, "each") && json_flag(args, "hold") &&
@@ -110,10 +110,8 @@ static Result admit(Engine *engine, Request *request, Object *object, GError **e
     bool each = json_flag(request->options, "each");
     if (object->state == STATE_SKIPPED)
         return RESULT_PASSED_OVER;
-    if (object->cutover >= CUTOVER_COMMITTED) {
-        json_set_int(request->result, "already", json_int(request->result, "already", 0) + 1);
-        return RESULT_OK;
-    }
+    if (object->cutover >= CUTOVER_COMMITTED)
+        return answer_already(request);
     bool may_move = can_move(engine, object, error);
     if (!may_move && each)
         return RESULT_FAILED;

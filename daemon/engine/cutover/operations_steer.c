@@ -38,10 +38,8 @@ static Result admit(Engine *engine, Request *request, Object *object, const Stee
     if (is_following(cutover, request))
         return RESULT_SELECTED;
     if (cutover->course == COURSE_COMMITTED && cutover->task_id < 0 &&
-        text_equal(request->command, "commit")) {
-        json_set_int(request->result, "already", json_int(request->result, "already", 0) + 1);
-        return RESULT_OK;
-    }
+        text_equal(request->command, "commit"))
+        return answer_already(request);
     if (!how->may(store, cutover, error))
         return RESULT_FAILED;
     store_members_select(store, cutover->id, request->id);

@@ -44,17 +44,6 @@ void cutover_follow(Cutover *cutover, const Request *request)
     json_set_text(follower, "command", request->command);
 }
 
-void cutover_note(Cutover *cutover, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *note = g_strdup_vprintf(format, args);
-    va_end(args);
-    log_warning("cutover %" G_GINT64_FORMAT ": %s", cutover->id, note);
-    if (!json_contains(cutover->notes, note) && cJSON_GetArraySize(cutover->notes) < MOST_NOTES)
-        json_append_text(cutover->notes, note);
-}
-
 void task_note(Task *task, const char *format, ...)
 {
     va_list args;
@@ -62,7 +51,9 @@ void task_note(Task *task, const char *format, ...)
     g_autofree char *note = g_strdup_vprintf(format, args);
     va_end(args);
     g_autoptr(Cutover) cutover = cutover_of(task);
-    cutover_note(cutover, "%s", note);
+    log_warning("cutover %" G_GINT64_FORMAT ": %s", cutover->id, note);
+    if (!json_contains(cutover->notes, note) && cJSON_GetArraySize(cutover->notes) < MOST_NOTES)
+        json_append_text(cutover->notes, note);
     store_cutover_save(task->store, cutover);
 }
 
@@ -81,13 +72,6 @@ void cutover_show(Task *task, const Cutover *cutover, const char *trouble)
             json_set_int(shown, "frozen_since_ms", cutover->locked_at);
         store_request_save(task->store, request);
     }
-}
-
-static void set_problem(cJSON *to, const Failure *failure)
-{
-    json_set_text(to, "code", failure->code);
-    json_set_text(to, "message", failure->message);
-    json_set_text(to, "hint", failure->hint);
 }
 
 static int64_t first_member(Store *store, const Cutover *cutover)
@@ -171,9 +155,9 @@ void cutover_answer(Task *task, Cutover *cutover, const Failure *stall)
         json_set_text(each, "course", course_names.names[cutover->course]);
         json_set(first, "whole", describe(task, cutover));
         if (!succeeded)
-            set_problem(json_object_at(each, "cause"), failure);
+            answer_failure(json_object_at(each, "cause"), failure);
         if (!succeeded && (stall || store_member_with_problem(task->store, cutover->id) < 0))
-            set_problem(first, failure);
+            answer_failure(first, failure);
         store_members_answer(task->store, cutover->id, json_int(follower, "id", -1), succeeded,
                              each, first);
     }
@@ -201,7 +185,7 @@ void cutover_end(Task *task, Cutover *cutover)
     log_info("%s", detail);
 }
 
-bool refusal_add(Task *task, cJSON *findings, Code code, const char *format, ...)
+void refusal_add(Task *task, cJSON *findings, Code code, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -209,15 +193,14 @@ bool refusal_add(Task *task, cJSON *findings, Code code, const char *format, ...
     va_end(args);
     const cJSON *options = json_get(task->vars, "options");
     bool stands = !json_contains(json_get(options, "accept"), code_name(code));
-    set_problem(json_append_object(json_array_at(findings, stands ? "problems" : "accepted")),
-                &(Failure){(char *)code_name(code), message, (char *)code_hint(code)});
+    answer_problem(json_append_object(json_array_at(findings, stands ? "problems" : "accepted")),
+                   code, message);
     if (!stands && !json_flag(options, "dry_run")) {
         const TableName *source = task->object ? &task->object->source : &(TableName){0};
         g_autofree char *detail = g_strdup_printf("%s: %s", code_name(code), message);
         store_event(task->store, &(Event){source->schema, source->name, task->step->name,
                                           "accepted", NULL, json_text(options, "user"), detail});
     }
-    return stands;
 }
 
 cJSON *member_record(const Task *task)

@@ -1,9 +1,12 @@
-/* What a cutover does to a source, and its undo. `vars.fence` holds the statements still to send.
- */
+/* What a cutover does to a source, and its undo. `vars.fence` holds the statements still to send,
+ * and `vars.in_vain` those whose principal has been deleted. */
 #include "daemon/dialect/describe.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/cutover/cutover.h"
+#include "daemon/engine/cutover/own_rows.h"
+#include "daemon/engine/internal.h"
 #include "daemon/engine/steps/grant_rules.h"
+#include "daemon/engine/steps/grants.h"
 #include "daemon/plan/fence.h"
 #include "daemon/plan/markers.h"
 
@@ -35,21 +38,23 @@ static const Step step_record = {"record_grants", EFFECT_READ, plan_grants, abso
 
 /* ---- The fence ---- */
 
-static const Step step_fence, step_uncomment;
+static const Step step_uncomment;
 
-static Verdict absorb_read_fence(Task *task, const Outcome *outcome)
+/* NEXT while there are statements to send, and then `reached`. */
+static Verdict read_fence(Task *task, const Outcome *outcome, Fence fence, Verdict reached)
 {
-    Fence fence = task->flow == &flow_lock_table        ? FENCE_WRITES
-                  : task->flow == &flow_deprecate_table ? FENCE_READS
-                                                        : FENCE_LIFTED;
     TableName source = object_source(task->object);
     g_autoptr(cJSON) record = member_record(task);
     g_autoptr(cJSON) now = access_parse(outcome->rows);
     cJSON *statements =
         fence_statements(fence, task->object->kind, &source, json_get(record, "grants"), now);
     json_set(task->vars, "fence", statements);
+    for (int i = cJSON_GetArraySize(statements); i-- > 0;)
+        if (json_contains(json_get(task->vars, "in_vain"),
+                          cJSON_GetArrayItem(statements, i)->valuestring))
+            cJSON_DeleteItemFromArray(statements, i);
     if (!statements->child)
-        return fence == FENCE_LIFTED ? GOTO(&step_uncomment) : DONE;
+        return reached;
     int64_t rounds = json_int(task->vars, "rounds", 0) + 1;
     json_set_int(task->vars, "rounds", rounds);
     if (rounds <= MAX_ROUNDS)
@@ -58,32 +63,78 @@ static Verdict absorb_read_fence(Task *task, const Outcome *outcome)
                      statements->child->valuestring);
 }
 
-static const Step step_read_fence = {"read_fence", EFFECT_READ, plan_grants, absorb_read_fence};
+static Verdict absorb_locked(Task *task, const Outcome *outcome)
+{
+    return read_fence(task, outcome, FENCE_WRITES, DONE);
+}
+
+static Verdict absorb_closed(Task *task, const Outcome *outcome)
+{
+    return read_fence(task, outcome, FENCE_READS, DONE);
+}
+
+static Verdict absorb_lifted(Task *task, const Outcome *outcome)
+{
+    return read_fence(task, outcome, FENCE_LIFTED, GOTO(&step_uncomment));
+}
+
+#define READ_FENCE "read_fence"
+static const Step step_is_locked = {READ_FENCE, EFFECT_READ, plan_grants, absorb_locked};
+static const Step step_is_closed = {READ_FENCE, EFFECT_READ, plan_grants, absorb_closed};
+static const Step step_is_lifted = {READ_FENCE, EFFECT_READ, plan_grants, absorb_lifted};
 
 static Verdict plan_fence(Task *task, Action *action)
 {
     const cJSON *next = json_array_at(task->vars, "fence")->child;
-    return next ? run_sql(action, g_strdup(next->valuestring)) : GOTO(&step_read_fence);
+    return next ? run_sql(action, g_strdup(next->valuestring))
+                : GOTO(flow_step_named(task->flow, READ_FENCE));
 }
 
 static Verdict absorb_fence(Task *task, const Outcome *outcome)
 {
-    cJSON_DeleteItemFromArray(json_array_at(task->vars, "fence"), 0);
+    cJSON *statements = json_array_at(task->vars, "fence");
+    if (outcome->status != OUTCOME_SUCCEEDED) {
+        if (!outcome_lacks_principal(outcome))
+            return task_fail_outcome(task, outcome);
+        task_note(task, "%s is left out: the principal no longer exists",
+                  statements->child->valuestring);
+        json_append_text(json_array_at(task->vars, "in_vain"), statements->child->valuestring);
+    }
+    cJSON_DeleteItemFromArray(statements, 0);
     return AGAIN;
 }
 
-static const Step step_fence = {"fence", EFFECT_REPEATABLE, plan_fence, absorb_fence};
+/* The lock itself is never left out. */
+static const Step step_lock = {"fence", EFFECT_REPEATABLE, plan_fence, absorb_fence};
+static const Step step_fence = {"fence", EFFECT_REPEATABLE, plan_fence, absorb_fence, true};
 
 /* ---- The marker and the comment ---- */
 
-static Verdict plan_mark(Task *task, Action *action)
+static Verdict plan_note_marker(Task *task, Action *action)
 {
     if (!json_get(task->object->facts.properties, PROPERTY_UPGRADED_TO))
         member_record_set(task, "marks", cJSON_CreateTrue());
     return NEXT;
 }
 
-static const Step step_note_marker = {"note_marker", EFFECT_NONE, plan_mark};
+static const Step step_note_marker = {"note_marker", EFFECT_NONE, plan_note_marker};
+
+/* The record says what was tried. Where its undo is refused, the change may have been refused too,
+ * so the failure stands only if the next step finds the change. */
+static Verdict look_before_failing(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        task_fail_outcome(task, outcome);
+    return NEXT;
+}
+
+static Verdict run_if_refused(Task *task, Action *action, const char *read)
+{
+    TableName source = object_source(task->object);
+    return task->row.failure.code
+               ? run_about_source(task, action, sql_format("%s %T", read, &source))
+               : NEXT;
+}
 
 static Verdict plan_unmark(Task *task, Action *action)
 {
@@ -99,10 +150,29 @@ static Verdict plan_unmark(Task *task, Action *action)
 
 static Verdict absorb_unmark(Task *task, const Outcome *outcome)
 {
+    return outcome->status == OUTCOME_SUCCEEDED ? step_unmark_source.absorb(task, outcome)
+                                                : look_before_failing(task, outcome);
+}
+
+static const Step step_unmark = {"restore_marker", EFFECT_REPEATABLE, plan_unmark, absorb_unmark,
+                                 true};
+
+static Verdict plan_find_marker(Task *task, Action *action)
+{
+    return run_if_refused(task, action, "SHOW TBLPROPERTIES");
+}
+
+static Verdict absorb_find_marker(Task *task, const Outcome *outcome)
+{
+    g_autoptr(cJSON) properties = properties_parse(outcome->rows);
+    if (json_get(properties, PROPERTY_UPGRADED_TO))
+        return FAIL;
+    task_forgive(task);
     return step_unmark_source.absorb(task, outcome);
 }
 
-static const Step step_unmark = {"restore_marker", EFFECT_REPEATABLE, plan_unmark, absorb_unmark};
+static const Step step_find_marker = {"find_marker", EFFECT_READ, plan_find_marker,
+                                      absorb_find_marker};
 
 static Verdict run_comment(Task *task, Action *action, const char *comment)
 {
@@ -117,7 +187,7 @@ static Verdict plan_comment(Task *task, Action *action)
 {
     const Object *object = task->object;
     const char *earlier = object->facts.comment;
-    if (object->kind == KIND_VIEW || (object_is_delta(object) && !object_is_copy(object)))
+    if (object->kind == KIND_VIEW || (object_is_delta(object) && !target_has_own_rows(object)))
         return NEXT;
     member_record_set(task, "comment", earlier ? cJSON_CreateString(earlier) : NULL);
     g_autofree char *target = table_name_text(&object->target);
@@ -137,7 +207,27 @@ static Verdict plan_uncomment(Task *task, Action *action)
     return run_comment(task, action, json_text(record, "comment"));
 }
 
-static const Step step_uncomment = {"restore_comment", EFFECT_REPEATABLE, plan_uncomment};
+static const Step step_uncomment = {"restore_comment", EFFECT_REPEATABLE, plan_uncomment,
+                                    look_before_failing, true};
+
+static Verdict plan_find_comment(Task *task, Action *action)
+{
+    return run_if_refused(task, action, "DESCRIBE TABLE EXTENDED");
+}
+
+static Verdict absorb_find_comment(Task *task, const Outcome *outcome)
+{
+    g_auto(Facts) now = {0};
+    record_init(facts_fields, &now);
+    describe_parse(outcome->rows, &now);
+    if (!text_equal(now.comment ?: "", task->object->facts.comment ?: ""))
+        return FAIL;
+    task_forgive(task);
+    return NEXT;
+}
+
+static const Step step_find_comment = {"find_comment", EFFECT_READ, plan_find_comment,
+                                       absorb_find_comment};
 
 /* ---- The name ---- */
 
@@ -237,17 +327,17 @@ static Result finish_restore(Task *task, const Failure *failure)
 }
 
 const Flow flow_record_table = {"cutover_record", STEPS(&step_record)};
-const Flow flow_lock_table = {"cutover_lock", STEPS(&step_read_fence, &step_fence)};
+const Flow flow_lock_table = {"cutover_lock", STEPS(&step_is_locked, &step_lock)};
 
 /* The fence comes last, since a rename may lose it. */
 const Flow flow_deprecate_table = {"cutover_deprecate",
                                    STEPS(&step_note_marker, &step_mark_source, &step_comment,
-                                         &step_rename, &step_read_fence, &step_fence)};
+                                         &step_rename, &step_is_closed, &step_fence)};
 
 const Flow flow_restore_table = {
     "cutover_restore",
-    STEPS(&step_find_name, &step_unrename, &step_read_fence, &step_fence, &step_uncomment,
-          &step_unmark),
+    STEPS(&step_find_name, &step_unrename, &step_is_lifted, &step_fence, &step_uncomment,
+          &step_find_comment, &step_unmark, &step_find_marker),
     .rescue = rescue_restore,
     .finish = finish_restore,
 };

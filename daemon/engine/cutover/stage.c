@@ -4,7 +4,7 @@
 #include "daemon/engine/internal.h"
 #include "daemon/store/objects.h"
 
-enum { LOOK_AGAIN = 100, LONGEST_RETRY = 5 * MINUTE };
+enum { LONGEST_RETRY = 5 * MINUTE };
 
 static const Stage *stage_of(const Task *task)
 {

@@ -1,7 +1,9 @@
 /* Handing a target over after the commit, and taking it back. An adopted one is left as it is. */
+#include "daemon/dialect/checksum.h"
 #include "daemon/dialect/history.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/cutover/cutover.h"
+#include "daemon/engine/cutover/own_rows.h"
 #include "daemon/engine/steps/grant_rules.h"
 #include "daemon/engine/steps/grants.h"
 
@@ -22,23 +24,41 @@ static Verdict set_base(Task *task, int64_t version)
     return task->object->proof.published ? NEXT : GOTO(&step_given);
 }
 
+static Verdict run_listing(const Task *task, Action *action)
+{
+    return run_sql(action, listing_sql(&task->object->target, target_plain_folder(task->object)));
+}
+
 static Verdict plan_base(Task *task, Action *action)
 {
     const Object *object = task->object;
     g_autoptr(cJSON) record = member_record(task);
     if (json_get(record, "base_version"))
         return object->proof.published ? NEXT : GOTO(&step_given);
-    if (!object_is_copy(object))
+    if (!target_has_own_rows(object))
         return set_base(task, -1);
     if (object->proof.published)
         return set_base(task, object->proof.target_version);
+    if (target_plain_folder(object))
+        return run_listing(task, action);
     return run_sql(action, sql_format("DESCRIBE HISTORY %T LIMIT 1", &object->target));
 }
 
+/* The writers must not stay paused for this, so it is the rollback that a failure holds back. */
 static Verdict absorb_base(Task *task, const Outcome *outcome)
 {
-    return set_base(task,
-                    outcome->status == OUTCOME_SUCCEEDED ? history_latest(outcome->rows) : -1);
+    if (outcome->status != OUTCOME_SUCCEEDED) {
+        g_autofree char *target = table_name_text(&task->object->target);
+        task_note(task, "%s could not be read, so a rollback will need --keep-target: %s", target,
+                  outcome->message);
+        member_record_set(task, "base_unknown", cJSON_CreateTrue());
+    } else if (target_plain_folder(task->object)) {
+        g_autofree char *listing = listing_digest(outcome->rows);
+        member_record_set(task, "base_listing", cJSON_CreateString(listing));
+    } else {
+        return set_base(task, history_latest(outcome->rows));
+    }
+    return set_base(task, -1);
 }
 
 static const Step step_base = {"find_base_version", EFFECT_READ, plan_base, absorb_base, true};
@@ -79,10 +99,18 @@ static Verdict absorb_give(Task *task, const Outcome *outcome)
         return NEXT;
     object_warn(task->object, CODE_NO_OWNER, "the target could not be handed over: %s",
                 outcome->message);
+    member_record_set(task, "owner", NULL);
     return GOTO(&step_given);
 }
 
-static const Step step_keep = {"keep_rights", EFFECT_REPEATABLE, plan_keep, absorb_give, true};
+static Verdict absorb_keep(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        json_unset(task->object->notes, "kept_rights");
+    return absorb_give(task, outcome);
+}
+
+static const Step step_keep = {"keep_rights", EFFECT_REPEATABLE, plan_keep, absorb_keep, true};
 
 static Verdict plan_give(Task *task, Action *action)
 {
@@ -148,6 +176,9 @@ static Verdict plan_release(Task *task, Action *action)
     const char *rights = json_text(object->notes, "kept_rights");
     if (!rights)
         return NEXT;
+    /* A view reads with its owner's rights. */
+    if (object->cutover == CUTOVER_PURGED && store_own_view_reads(task->store, object))
+        rights = "MANAGE";
     return run_sql(action, sql_revoke(rights, LEVEL_TABLE, &object->target, self_of(task)));
 }
 
@@ -169,6 +200,58 @@ const Flow flow_reclaim_target = {
 
 /* ---- Whether a rollback would strand rows ---- */
 
+static Verdict plan_source(Task *task, Action *action)
+{
+    TableName source = object_source(task->object);
+    if (task_option(task, "keep_target"))
+        return DONE;
+    return run_about_source(task, action, sql_format("SHOW TBLPROPERTIES %T", &source));
+}
+
+static Verdict absorb_source(Task *task, const Outcome *outcome)
+{
+    if (!outcome_is_missing(outcome))
+        return NEXT;
+    task_fail(task, CODE_SOURCE_MISSING, "its source has been dropped or renamed by others");
+    text_set(&task->row.failure.hint, "Bring it back; or roll back with --keep-target, which "
+                                      "points the jobs at it all the same.");
+    return FAIL;
+}
+
+static const Step step_source = {"recall_source", EFFECT_READ, plan_source, absorb_source, true};
+
+static Verdict strands(Task *task, const char *how)
+{
+    g_autofree char *target = table_name_text(&task->object->target);
+    task_fail(task, CODE_TARGET_WRITTEN, "%s %s", target, how);
+    text_set(&task->row.failure.hint, "Carry those rows to the source, or do without them; then "
+                                      "roll back with --keep-target.");
+    return FAIL;
+}
+
+#define WRITTEN "was written after the commit: "
+
+static Verdict plan_files(Task *task, Action *action)
+{
+    g_autoptr(cJSON) record = member_record(task);
+    if (json_flag(record, "base_unknown"))
+        return strands(task, "may have been written: it could not be read at the commit");
+    return json_text(record, "base_listing") ? run_listing(task, action) : NEXT;
+}
+
+static Verdict absorb_files(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return outcome_is_missing(outcome) ? DONE : task_fail_outcome(task, outcome);
+    g_autoptr(cJSON) record = member_record(task);
+    g_autofree char *listing = listing_digest(outcome->rows);
+    return text_equal(listing, json_text(record, "base_listing"))
+               ? DONE
+               : strands(task, WRITTEN "its files changed");
+}
+
+static const Step step_files = {"recall_listing", EFFECT_READ, plan_files, absorb_files, true};
+
 static int64_t base_of(const Task *task)
 {
     const Object *object = task->object;
@@ -184,22 +267,14 @@ static Verdict plan_same(Task *task, Action *action)
     return task->object->proof.published ? step_identify.plan(task, action) : NEXT;
 }
 
-static Verdict strands(Task *task, const char *how)
-{
-    g_autofree char *target = table_name_text(&task->object->target);
-    task_fail(task, CODE_TARGET_WRITTEN, "%s was written after the commit: %s", target, how);
-    text_set(&task->row.failure.hint, "Carry those rows to the source, or do without them; then "
-                                      "roll back with --keep-target.");
-    return FAIL;
-}
-
 static Verdict absorb_same(Task *task, const Outcome *outcome)
 {
     if (outcome_is_missing(outcome))
         return DONE;
     Verdict verdict = step_own_copy.absorb(task, outcome);
-    return code_parse(task->row.failure.code) == CODE_NOT_OWN ? strands(task, "it was replaced")
-                                                              : verdict;
+    return code_parse(task->row.failure.code) == CODE_NOT_OWN
+               ? strands(task, WRITTEN "it was replaced")
+               : verdict;
 }
 
 static const Step step_same = {"recall_identify", EFFECT_READ, plan_same, absorb_same, true};
@@ -214,9 +289,11 @@ static Verdict absorb_writes(Task *task, const Outcome *outcome)
     if (history_falls_short(task, outcome->rows, base_of(task)))
         return AGAIN;
     g_autofree char *writes = history_writes(outcome->rows, base_of(task), INT64_MAX);
-    return writes ? strands(task, writes) : DONE;
+    g_autofree char *how = g_strconcat(WRITTEN, writes, NULL);
+    return writes ? strands(task, how) : DONE;
 }
 
 static const Step step_writes = {"recall_history", EFFECT_READ, plan_writes, absorb_writes};
 
-const Flow flow_check_target = {"cutover_recall_check", STEPS(&step_same, &step_writes)};
+const Flow flow_check_target = {"cutover_recall_check",
+                                STEPS(&step_source, &step_files, &step_same, &step_writes)};

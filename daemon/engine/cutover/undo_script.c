@@ -1,6 +1,8 @@
 /* The undo as files, for the day when the daemon or its store is gone. */
 #include <errno.h>
+#include <stdio.h>
 
+#include "common/units.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/cutover/cutover.h"
 #include "daemon/engine/internal.h"
@@ -62,13 +64,28 @@ static char *jobs_script(Store *store, const Cutover *cutover)
     return g_string_free(script, false);
 }
 
+/* Cutovers are numbered afresh after a lost or restored store, just when the old files count. */
+static bool keep_older(const char *path, const char *text, GError **error)
+{
+    g_autofree char *older = NULL, *now = time_now();
+    g_autofree char *aside = g_strconcat(path, ".until-", now, NULL);
+    if (g_file_get_contents(path, &older, NULL, NULL) && text_equal(older, text))
+        return true;
+    return rename(path, aside) == 0 || errno == ENOENT ||
+           error_set(error, CODE_SYSTEM, "%s: %s", path, g_strerror(errno));
+}
+
+/* An empty text makes no file. */
 static bool save(const char *path, const char *text, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0750) != 0)
         return error_set(error, CODE_SYSTEM, "%s: %s", folder, g_strerror(errno));
-    return g_file_set_contents_full(
-        path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0640, error);
+    if (!keep_older(path, text, error))
+        return false;
+    return !*text || g_file_set_contents_full(
+                         path, text, -1,
+                         G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0640, error);
 }
 
 Verdict undo_script_save(Task *task, Cutover *cutover)
@@ -78,7 +95,7 @@ Verdict undo_script_save(Task *task, Cutover *cutover)
     g_autofree char *jobs_path = undo_script_path(task, "jobs.jsonl");
     g_autofree char *tables = tables_script(task->store, cutover);
     g_autofree char *jobs = jobs_script(task->store, cutover);
-    if (save(tables_path, tables, &error) && (!*jobs || save(jobs_path, jobs, &error)))
+    if (save(tables_path, tables, &error) && save(jobs_path, jobs, &error))
         return NEXT;
     return task_fail(task, CODE_SYSTEM, "the undo script could not be saved: %s", error->message);
 }

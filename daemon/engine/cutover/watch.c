@@ -1,6 +1,7 @@
 /* Looking for late writes to the sources that are cut over and not purged. One task lives for as
  * long as there are any; the time of its last round is kept in the store, to outlast restarts. */
 #include "daemon/engine/cutover/cutover.h"
+#include "daemon/engine/cutover/own_rows.h"
 #include "daemon/engine/internal.h"
 #include "daemon/store/objects.h"
 
@@ -19,7 +20,8 @@ static bool has_sources(Store *store)
 static void look_at(Task *task, int64_t id)
 {
     g_autoptr(Object) object = store_object(task->store, id);
-    if (!object || !object_is_copy(object) || store_task_of(task->store, id) >= 0)
+    if (!object || !(source_needs_proof(object) || adopted_is_unseen(object)) ||
+        store_task_of(task->store, id) >= 0)
         return;
     g_autoptr(cJSON) vars = cJSON_CreateObject();
     json_set_flag(vars, "watch", true);

@@ -1,5 +1,6 @@
 /* `assess`, `plan`, `refresh`, `verify` and `cancel`. */
 #include "daemon/engine/operation.h"
+#include "daemon/engine/purge/purge.h"
 #include "daemon/engine/steps/steps.h"
 #include "daemon/engine/targets.h"
 
@@ -65,6 +66,7 @@ const Operation operation_verify = {"verify", .looks = true, .admit = admit_veri
 static Result admit_cancel(Engine *engine, Request *request, Object *object, GError **error)
 {
     int64_t task = store_task_of(engine_store(engine), object->id);
+    bool was_to_be_purged = purge_cancel(engine_store(engine), object);
     if (object->cutover == CUTOVER_RUNNING || object->cutover == CUTOVER_HELD) {
         error_set(error, CODE_BUSY, "it is in a cutover, which `hoistctl rollback` stops");
         return RESULT_FAILED;
@@ -73,6 +75,8 @@ static Result admit_cancel(Engine *engine, Request *request, Object *object, GEr
         task_cancel(engine, task);
         return RESULT_PENDING;
     }
+    if (was_to_be_purged)
+        return RESULT_OK;
     if (object->state != STATE_WAITING) {
         store_request_deselect(engine_store(engine), request->id, object->id);
         return RESULT_SELECTED;

@@ -1,7 +1,9 @@
 /* Looking once more at a source and its target, and dropping the source. `notes.dropping` is set
  * from before the DROP is sent, and bars a rollback. */
+#include "common/units.h"
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/cutover/cutover.h"
+#include "daemon/engine/cutover/own_rows.h"
 #include "daemon/engine/purge/purge.h"
 #include "daemon/engine/steps/sync.h"
 #include "daemon/store/estate.h"
@@ -63,7 +65,9 @@ static const Step step_judge;
 static Verdict plan_weigh(Task *task, Action *action)
 {
     const Object *object = task->object;
-    return object_is_copy(object) || deletes_files(&object->facts) ? NEXT : GOTO(&step_judge);
+    if (adopted_is_unseen(object))
+        adopted_record(task);
+    return source_needs_proof(object) || deletes_files(&object->facts) ? NEXT : GOTO(&step_judge);
 }
 
 static const Step step_weigh = {"weigh_purge", EFFECT_NONE, plan_weigh};
@@ -71,14 +75,25 @@ static const Step step_weigh = {"weigh_purge", EFFECT_NONE, plan_weigh};
 static void check_files(Task *task, cJSON *findings)
 {
     const Object *object = task->object;
+    const cJSON *made = json_get(task->vars, "made");
     TableName source = object_source(object);
     index_folder(task, &source, object->facts.location, "table");
-    index_folder(task, &object->target, json_text(json_get(task->vars, "made"), "location"),
-                 "table");
-    g_autofree char *sharers = index_sharers(task, &source);
-    if (sharers)
+    index_folder(task, &object->target, json_text(made, "location"), "table");
+    g_autoptr(GString) sharers = g_string_new(NULL);
+    g_autofree char *place = index_key(task, object->facts.location);
+    g_autofree char *target = table_name_text(&object->target);
+    Overlap overlap = index_sharers(task, &source, sharers);
+    if (overlap == OVERLAP_LIKELY)
         refusal_add(task, findings, CODE_FILES_SHARED, "the drop would delete files of %s",
-                    sharers);
+                    sharers->str);
+    else if (text_same(json_text(made, "type"), "EXTERNAL") &&
+             places_may_be_one(place, json_text(made, "location")))
+        refusal_add(task, findings, CODE_FILES_SHARED,
+                    "the drop may delete the files of %s (at %s)", target,
+                    json_text(made, "location"));
+    else if (overlap == OVERLAP_POSSIBLE)
+        refusal_add(task, findings, CODE_MOUNT_UNKNOWN,
+                    "through a mount, the drop may delete files of %s", sharers->str);
 }
 
 static void check_estate(Task *task, cJSON *findings, bool deletes)
@@ -137,6 +152,10 @@ static Verdict plan_drop(Task *task, Action *action)
     TableName source = object_source(object);
     if (!is_settled(task))
         return task_fail(task, CODE_BUSY, "its cutover is being finished or rolled back");
+    /* It may have been rolled back and cut over again while the workspace was indexed. */
+    int64_t now = warehouse_now(engine_warehouse(task->engine));
+    if (time_parse(object->purge_after) > MAX(now, json_int(task->vars, "now", 0)))
+        return task_fail(task, CODE_RETENTION, "it is kept until %s", object->purge_after);
     json_set_flag(object->notes, "dropping", true);
     Kind kind = text_same(object->facts.type, "VIEW") ? KIND_VIEW : KIND_TABLE;
     return run_about_source(task, action, sql_format("DROP %s %T", sql_kind(kind), &source));
@@ -174,6 +193,11 @@ static Verdict absorb_find_drop(Task *task, const Outcome *outcome)
     if (task->row.doubt != DOUBT_ENDED)
         return AGAIN;
     json_unset(task->object->notes, "dropping");
+    int64_t tries = json_int(task->vars, "drops", 0) + task->row.tries; /* GOTO forgets them */
+    json_set_int(task->vars, "drops", tries);
+    if (tries >= task->settings->max_attempts)
+        return task_fail(task, CODE_RETRIES_EXHAUSTED,
+                         "the DROP was tried %d times, and the source still stands", (int)tries);
     return GOTO(&step_open);
 }
 
@@ -204,8 +228,7 @@ static Result finish(Task *task, const Failure *failure)
 const Flow flow_purge_source = {
     "purge",
     STEPS(&step_open, STEPS_FACTS, &step_inspect, &step_recognise, &step_weigh,
-          &step_source_history, &step_source_checksum, &step_judge, &step_drop,
-          &step_release_rights),
+          &step_source_history, &step_source_rows, &step_judge, &step_drop, &step_release_rights),
     .rescue = rescue,
     .finish = finish,
     .must_go_on = task_is_bound,

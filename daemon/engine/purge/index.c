@@ -6,7 +6,6 @@
 #include "daemon/dialect/view.h"
 #include "daemon/engine/internal.h"
 #include "daemon/engine/purge/purge.h"
-#include "daemon/plan/places.h"
 #include "daemon/store/estate.h"
 
 enum { HISTORY_ROWS = 200, REASON_LENGTH = 150 };
@@ -16,50 +15,6 @@ extern const Flow flow_index_schema, flow_index_table, flow_index_partition;
 int64_t purge_id_of(const Task *task)
 {
     return json_int(task->vars, "purge", -1);
-}
-
-/* Some statements show a path escaped and others do not. */
-void index_folder(const Task *task, const TableName *table, const char *location, const char *role)
-{
-    if (text_empty(location))
-        return;
-    g_autofree char *plain = g_uri_unescape_string(location, NULL);
-    g_autofree char *key = place_key(plain && g_utf8_validate(plain, -1, NULL) ? plain : location);
-    g_autofree char *user = table_name_text(table);
-    store_estate_add_folder(task->store, purge_id_of(task), key, user, role);
-}
-
-static void name_sharer(GString *list, const cJSON *row)
-{
-    const char *role = json_text(row, "role");
-    g_autofree char *text =
-        g_strdup_printf("%s%s (%s%s)", text_equal(role, "partition") ? "a partition of " : "",
-                        json_text(row, "user"),
-                        text_equal(role, ROLE_BORROWER) ? "a shallow clone, with files in " : "at ",
-                        json_text(row, "key"));
-    text_join(list, ", ", text);
-}
-
-char *index_sharers(const Task *task, const TableName *table)
-{
-    g_autofree char *user = table_name_text(table);
-    g_autoptr(GString) list = g_string_new(NULL);
-    g_autoptr(cJSON) sharers = store_estate_sharers(task->store, purge_id_of(task), user);
-    for (const cJSON *row = sharers->child; row; row = row->next)
-        name_sharer(list, row);
-
-    g_autoptr(cJSON) folders = store_estate_folders(task->store, purge_id_of(task), user);
-    for (const cJSON *folder = folders->child; folder && !list->len; folder = folder->next) {
-        const char *own = json_text(folder, "key");
-        if (text_starts(own, "dbfs:") && !place_is_mounted(own))
-            continue;
-        g_autoptr(cJSON) alike = store_estate_folders_like(
-            task->store, purge_id_of(task), user, !place_is_mounted(own), place_last_folder(own));
-        for (const cJSON *row = alike->child; row && !list->len; row = row->next)
-            if (place_may_hold(own, json_text(row, "key")))
-                name_sharer(list, row);
-    }
-    return list->len ? g_strdup(list->str) : NULL;
 }
 
 static TableName name_of(const Task *task)
@@ -99,10 +54,20 @@ static Verdict branch(Task *task, const Rows *rows, size_t column, const Flow *f
     return row < rows_count(rows) ? MORE : DONE;
 }
 
+/* Nothing more is read once every source of the request has been cancelled. */
+static Verdict run_if_wanted(const Task *task, Action *action, char *sql)
+{
+    g_autoptr(Request) request = store_request(task->store, purge_id_of(task));
+    if (request && !request_is_finished(request))
+        return run_sql(action, sql);
+    g_free(sql);
+    return DONE;
+}
+
 static Verdict run_listing(Task *task, Action *action, char *sql)
 {
     json_unset(task->vars, "row");
-    return run_sql(action, sql);
+    return run_if_wanted(task, action, sql);
 }
 
 static Verdict plan_schemas(Task *task, Action *action)
@@ -131,7 +96,7 @@ static const Step step_history, step_folders, step_partitions;
 static Verdict plan_describe(Task *task, Action *action)
 {
     TableName table = name_of(task);
-    return run_sql(action, sql_format("DESCRIBE TABLE EXTENDED %T", &table));
+    return run_if_wanted(task, action, sql_format("DESCRIBE TABLE EXTENDED %T", &table));
 }
 
 /* A foreign table is another metastore's entry, shown again. */
@@ -202,7 +167,8 @@ static Verdict absorb_partitions(Task *task, const Outcome *outcome)
 static Verdict plan_partition(Task *task, Action *action)
 {
     TableName table = name_of(task);
-    return run_sql(action, describe_partition_sql(&table, json_text(task->vars, "partition")));
+    return run_if_wanted(task, action,
+                         describe_partition_sql(&table, json_text(task->vars, "partition")));
 }
 
 static Verdict absorb_partition(Task *task, const Outcome *outcome)

@@ -8,15 +8,20 @@
 #include "daemon/store/estate.h"
 #include "daemon/store/objects.h"
 
-enum { LOOK_AGAIN = 100 };
-
-static void refuse(Task *task, const Object *object, Code code, const char *message)
+static void refuse(Store *store, int64_t request_id, const Object *object, Code code,
+                   const char *message)
 {
     g_autoptr(cJSON) detail = cJSON_CreateObject();
-    json_set_text(detail, "code", code_name(code));
-    json_set_text(detail, "message", message);
-    json_set_text(detail, "hint", code_hint(code));
-    store_request_set_result(task->store, purge_id_of(task), object, RESULT_FAILED, detail);
+    answer_problem(detail, code, message);
+    store_request_set_result(store, request_id, object, RESULT_FAILED, detail);
+}
+
+bool purge_cancel(Store *store, const Object *object)
+{
+    g_autoptr(GArray) ids = store_purges_awaiting(store, object->id);
+    for (guint i = 0; i < ids->len; i++)
+        refuse(store, g_array_index(ids, int64_t, i), object, CODE_CANCELLED, "it was cancelled");
+    return ids->len > 0;
 }
 
 /* Calls `each` for a slice of the objects that have no result yet. It may ask to be called again.
@@ -59,7 +64,7 @@ static bool check_retention(Task *task, const Object *object)
     if (due >= 0 && json_int(task->vars, "now", 0) >= due)
         json_set_flag(task->vars, "any_due", true);
     else
-        refuse(task, object, CODE_RETENTION, message);
+        refuse(task->store, purge_id_of(task), object, CODE_RETENTION, message);
     return true;
 }
 
@@ -74,8 +79,10 @@ static void add_child(Task *task, const Flow *flow, const Object *object, const 
     g_autoptr(cJSON) vars = cJSON_CreateObject();
     json_set_int(vars, "purge", purge_id_of(task));
     json_set_text(vars, "catalog", catalog);
-    if (object)
+    if (object) {
         json_set(vars, "options", json_copy(json_get(task->vars, "options")));
+        json_set_int(vars, "now", json_int(task->vars, "now", 0));
+    }
     task_add(task->engine, &(NewTask){.flow = flow,
                                       .object = object,
                                       .rank = (Rank)task->row.rank,
@@ -108,7 +115,7 @@ static bool start_source(Task *task, const Object *object)
 {
     const Failure *failure = &task->row.failure;
     if (failure->code) {
-        refuse(task, object, code_parse(failure->code), failure->message);
+        refuse(task->store, purge_id_of(task), object, code_parse(failure->code), failure->message);
         return true;
     }
     if (!object_clear_way(task->engine, object))
@@ -130,9 +137,11 @@ static const Step step_indexed = {"await_index", EFFECT_NONE, plan_gather};
 static const Step step_sources = {"purge_sources", EFFECT_NONE, plan_sources};
 static const Step step_purged = {"await_drops", EFFECT_NONE, plan_gather};
 
-/* Each source is owed its result, which is then the failure. */
+/* Each source is owed its result, which is then the failure. Mounts can be done without. */
 static Verdict rescue(Task *task)
 {
+    if (task->step == &step_index_mounts)
+        task_forgive(task);
     return GOTO(&step_sources);
 }
 
@@ -144,7 +153,8 @@ static Result finish(Task *task, const Failure *failure)
 
 const Flow flow_purge = {
     "purge_request",
-    STEPS(&step_clock, &step_retention, &step_catalogs, &step_indexed, &step_sources, &step_purged),
+    STEPS(&step_clock, &step_retention, &step_catalogs, &step_indexed, &step_index_mounts,
+          &step_sources, &step_purged),
     .rescue = rescue,
     .finish = finish,
 };
@@ -164,10 +174,8 @@ static Result admit(Engine *engine, Request *request, Object *object, GError **e
 {
     if (object->state == STATE_SKIPPED)
         return RESULT_PASSED_OVER;
-    if (object->cutover == CUTOVER_PURGED) {
-        json_set_int(request->result, "already", json_int(request->result, "already", 0) + 1);
-        return RESULT_OK;
-    }
+    if (object->cutover == CUTOVER_PURGED)
+        return answer_already(request);
     if (object->cutover != CUTOVER_COMMITTED) {
         error_set(error, CODE_NOT_CUT_OVER, "its source is still the table in use");
         return RESULT_FAILED;

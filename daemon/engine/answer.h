@@ -1,0 +1,14 @@
+/* What operations have in common as they answer for an object. */
+#pragma once
+
+#include "daemon/store/requests.h"
+
+/* How long to sleep when something is about to be out of the way. */
+enum { LOOK_AGAIN = 100 };
+
+/* Sets `code`, `message` and `hint` in `to`. */
+void answer_failure(cJSON *to, const Failure *failure);
+void answer_problem(cJSON *to, Code code, const char *message);
+
+/* Counts an object for which the request's work was done before, and returns RESULT_OK. */
+Result answer_already(Request *request);
