@@ -75,7 +75,7 @@ def test_a_cutover_moves_writers_readers_and_the_owner(warehouse, hoist):
     given = json.loads((hoist.directory / "hook.input").read_text())
     assert given == {"tables": [{"source": SOURCE, "target": TARGET}]}
 
-    # Field report 24: the owner changes last. And 33: a stream is told where to go on.
+    # The owner changes last, and a stream is told where to go on.
     assert "OWNER TO" in warehouse.writes()[-1].text
     version = int(re.search(r"startingVersion (\d+)", reply.out)[1])
     assert warehouse.value(f"SELECT count(*) FROM {TARGET} VERSION AS OF {version - 1}") == "11"
@@ -355,14 +355,15 @@ def test_max_freeze_undoes_it_while_paused_and_with_no_slot_free(warehouse, hois
     migrate(hoist)
     before = hive_side(warehouse)
     warehouse.meanwhile("DENY", f"INSERT INTO {SOURCE} VALUES (0, 'last')", at="start")
-    options = ("--writer-job", writer, "--max-freeze", "3s", "--accept", "FREEZE_TOO_LONG")
     with warehouse.hold("CREATE OR REPLACE") as copy:
+        options = ("--writer-job", writer, "--max-freeze", "5s", "--accept", "FREEZE_TOO_LONG")
         waiting = hoist.background("cutover", "sales", *options, *GO)
-        wait_until(lambda: copy.hits or waiting.poll() is not None)
+        copy.wait()
         hoist.ctl("pause")
+        assert pause_status(warehouse, writer) == "PAUSED" and warehouse.stats()["held"] == 1
         out = waiting.communicate()[0]
-    assert waiting.returncode == 1 and "FREEZE_EXCEEDED" in out
-    assert hive_side(warehouse) == before
+    assert waiting.returncode == 1 and "the freeze passed 5s during `copy`" in out
+    assert "FREEZE_EXCEEDED" in out and hive_side(warehouse) == before
 
 
 def test_it_waits_for_runs_and_shows_the_freeze(warehouse, hoist):
@@ -380,7 +381,35 @@ def test_it_waits_for_runs_and_shows_the_freeze(warehouse, hoist):
     assert waiting.returncode == 0 and warehouse.table(TARGET)["rows"] == 11
 
 
-def test_it_locks_only_once_it_has_a_slot_and_then_keeps_it(warehouse, hoist):
+def test_it_locks_only_once_it_has_a_slot(warehouse, hoist):
+    seed_orders(warehouse)
+    warehouse.seed("sales.items")
+    writer = add_writer(warehouse, "sales.orders")
+    hoist.configure(migrate={"concurrency": 2})
+    wait = '[ "$1" = prepare ] && until [ -e go ]; do sleep 0.05; done'
+    migrate(hoist, hook=write_hook(hoist.directory, wait))
+    waiting = hoist.background("cutover", "sales.orders", "--writer-job", writer, *GO)
+    log = hoist.directory / "hook.log"
+    wait_until(lambda: log.exists() and "prepare" in log.read_text())
+    with warehouse.hold("DESCRIBE.*`items`") as other:
+        hoist.ctl("verify", "sales.items")
+        other.wait()
+        hoist.ctl("set", "concurrency", 1)
+        (hoist.directory / "go").touch()
+        wait_until(
+            lambda: (
+                not hoist.query(
+                    "SELECT 1 FROM tasks WHERE attempt_kind = 'program' AND status = 'active'"
+                )
+            )
+        )
+        stays(lambda: not hoist.query("SELECT 1 FROM cutovers WHERE locked_at"), "nothing froze")
+        assert pause_status(warehouse, writer) == "UNPAUSED"
+    waiting.communicate()
+    assert waiting.returncode == 0
+
+
+def test_it_keeps_its_slot_from_the_lock_on(warehouse, hoist):
     seed_orders(warehouse)
     warehouse.seed(*[f"bulk.t{n}" for n in range(4)])
     hook = write_hook(hoist.directory)

@@ -2,13 +2,13 @@
 
 import contextlib
 import itertools
-import re
 import shutil
 import threading
 
 import pytest
 
 from harness.cutover import ETL, OWNER, hive_side, seed_orders
+from harness.estate import folder_of
 from harness.warehouse import SqlFailed
 
 pytestmark = pytest.mark.spark
@@ -57,11 +57,6 @@ class Writer:
 def numbered_rows(warehouse, table):
     rows = warehouse.sql(f"SELECT id FROM {table} WHERE id >= {FIRST_ROW} ORDER BY id")
     return [int(row[0]) for row in rows]
-
-
-def folder_of(warehouse, table):
-    location = warehouse.table(f"hive_metastore.{table}")["location"]
-    return warehouse.directory / re.sub(r":/+", "/", location)
 
 
 def show_only(warehouse, *databases):
@@ -114,7 +109,7 @@ def test_a_writer_that_the_lock_stops_loses_no_row(warehouse, hoist):
     assert writer.refusals[-1] == "INSUFFICIENT_PERMISSIONS"
     assert numbered_rows(warehouse, target) == writer.acknowledged
 
-    # Field report 33: from the version that it gives on, the target holds only new writes.
+    # From the version that it gives on, the target holds only new writes.
     (event,) = [each for each in hoist.events(table) if each["outcome"] == "committed"]
     version = int(event["detail"].removeprefix("startingVersion "))
     warehouse.sql(f"INSERT INTO {target} VALUES (99999, '')", principal=ETL)
@@ -149,7 +144,7 @@ def test_a_writer_that_passes_the_lock_is_never_lost_unawares(warehouse, hoist, 
 
 
 def test_purge_keeps_the_files_that_others_use(warehouse, hoist):
-    """Field reports 20 and 31, and a partition of a SerDe table."""
+    """Those of a table in the same folder, of a partition kept there, and of a shallow clone."""
     db, other, catalog = warehouse.db, warehouse.database("arch"), warehouse.catalog
     warehouse.seed(f"{db}.owned", f"{db}.lent", f"{db}.raw", f"{db}.free", rows=1)
     warehouse.seed(f"{db}.parent", format="delta", rows=1)

@@ -1,10 +1,10 @@
-"""Purge and each of its refusals. The field reports that need real files are in
-test_cutover_spark.py."""
+"""Purge and each of its refusals. Those that need real files are in test_cutover_spark.py."""
 
 import pytest
 
-from harness.access import reads
-from harness.cutover import seed_orders
+from harness import wait_until
+from harness.access import grants_on, reads
+from harness.cutover import OWNER, seed_orders
 
 SOURCE = "hive_metastore.sales.orders"
 TARGET = "main.sales.orders"
@@ -104,7 +104,7 @@ def test_a_missing_target_is_never_accepted_and_a_replaced_one_may_be(warehouse,
 
 
 def test_a_hive_view_anywhere_holds_its_table(warehouse, hoist):
-    """Field report 20, with a view that Hoist has never listed over one that is cut over."""
+    """Even one that Hoist has never listed, over a view that is cut over."""
     seed_orders(warehouse)
     warehouse.sql("CREATE VIEW sales.z_mid AS SELECT id FROM sales.orders")
     cut_over(hoist)
@@ -114,6 +114,63 @@ def test_a_hive_view_anywhere_holds_its_table(warehouse, hoist):
     purge(warehouse, hoist, "--accept", "VIEW_READS_SOURCE")
     (event,) = [each for each in hoist.events("sales.orders") if each["outcome"] == "accepted"]
     assert "shop.a_top" in event["detail"]
+
+
+def test_a_view_over_the_renamed_source_holds_it_too(warehouse, hoist):
+    seed_orders(warehouse)
+    cut_over(hoist, rename_prefix="old_")
+    warehouse.sql("CREATE VIEW sales.audit AS SELECT id FROM sales.old_orders")
+    assert refusal(warehouse, hoist, "VIEW_READS_SOURCE") == "it is read by sales.audit"
+
+
+def test_cancel_stops_it_while_it_indexes(warehouse, hoist):
+    seed_orders(warehouse)
+    cut_over(hoist)
+    with warehouse.hold("SHOW CATALOGS") as index:
+        purging = hoist.background("purge", "sales", *GO)
+        index.wait()
+        mark = warehouse.mark()
+        assert "1 stopped" in hoist.ctl("cancel", "sales", "--wait").out
+    assert "CANCELLED" in purging.communicate()[0] and purging.returncode == 1
+    wait_until(lambda: not hoist.query("SELECT 1 FROM tasks WHERE flow != 'watch'"))
+    assert not warehouse.ledger(after=mark)
+    purge(warehouse, hoist)
+
+
+def test_a_new_cutover_during_the_index_starts_the_retention_again(warehouse, hoist):
+    seed_orders(warehouse)
+    cut_over(hoist, retention="30d")
+    warehouse.advance(days=31)
+    with warehouse.hold("SHOW SCHEMAS IN `hive_metastore`", times=1) as index:
+        purging = hoist.background("purge", "sales", *GO)
+        index.wait()
+        hoist.ctl("rollback", "sales", *GO)
+        hoist.ctl("cutover", "sales", *GO)
+    assert "RETENTION" in purging.communicate()[0]
+    assert SOURCE in warehouse.tables()
+
+
+def test_a_drop_that_keeps_failing_is_given_up(warehouse, hoist):
+    seed_orders(warehouse)
+    hoist.configure(migrate={"max_attempts": 3})
+    cut_over(hoist)
+    with warehouse.rule("cancel", "DROP TABLE", times=None) as drops:
+        assert "RETRIES_EXHAUSTED" in hoist.ctl("purge", "sales", *GO, code=1).text
+    assert drops.hits == 3
+    hoist.ctl("rollback", "sales", *GO)
+
+
+@pytest.mark.parametrize("handed_over", [True, False])
+def test_hoist_keeps_reading_a_table_for_a_view_that_it_still_owns(warehouse, hoist, handed_over):
+    seed_orders(warehouse)
+    warehouse.sql("CREATE VIEW sales.recent AS SELECT id FROM sales.orders")
+    warehouse.sql(f"ALTER VIEW sales.recent OWNER TO `{OWNER}`")
+    if not handed_over:
+        warehouse.fail("`recent`.* OWNER TO", DENIED)
+    cut_over(hoist)
+    purge(warehouse, hoist)
+    kept = {action for who, action in grants_on(warehouse, TARGET) if who == "admin"}
+    assert kept == (set() if handed_over else {"SELECT"})
 
 
 def test_each_warning_must_be_accepted(warehouse, hoist):
@@ -169,6 +226,72 @@ def test_files_that_another_table_uses_are_never_deleted(warehouse, hoist, share
     assert "other.x" in message and "near" not in message
     hoist.ctl("purge", "sales", "--accept", "FILES_SHARED", *GO, code=2)
     warehouse.sql(f"DROP TABLE {'main.' * ('Unity' in sharer)}other.x")
+    purge(warehouse, hoist)
+
+
+def cut_over_at(warehouse, hoist, database, *others):
+    warehouse.sql(f"CREATE DATABASE sales LOCATION '{database}'")
+    seed_orders(warehouse)
+    cut_over(hoist)
+    for number, location in enumerate(others):
+        warehouse.seed(f"other.x{number}", location=location)
+
+
+AZURE = "c@a.{}.core.windows.net/db"
+
+
+@pytest.mark.parametrize(
+    ("database", "other"),
+    [
+        ("dbfs:/mnt/team/lake/db", "s3://b/db/orders"),
+        ("dbfs:/mnt/team/lake/db", "s3://b/deep/db/orders/day=1"),
+        ("s3://b/db", "dbfs:/mnt/team/lake/db/orders"),
+        ("dbfs:/mnt/lake/db", "s3://b/db"),
+        ("s3://b/db", "dbfs:/mnt/lake/db"),
+        ("dbfs:/mnt/rw", "dbfs:/mnt/ro/orders"),
+        ("wasbs://" + AZURE.format("blob"), "abfss://" + AZURE.format("dfs") + "/orders"),
+        ("s3n://key:word@b/db", "s3a://b/db/orders"),
+    ],
+)
+def test_one_folder_under_two_names_is_shared(warehouse, hoist, database, other):
+    cut_over_at(warehouse, hoist, database, other, "s3://b/db/orders2")
+    message = refusal(warehouse, hoist, "FILES_SHARED", "--accept", "MOUNT_UNKNOWN")
+    assert "other.x0" in message and "other.x1" not in message
+    warehouse.sql("DROP TABLE other.x0")
+    purge(warehouse, hoist)
+
+
+@pytest.mark.parametrize("other", ["s3://b/raw/orders", "dbfs:/mnt/team/hr/orders"])
+def test_a_mere_namesake_behind_a_mount_may_be_accepted(warehouse, hoist, other):
+    cut_over_at(warehouse, hoist, "dbfs:/mnt/team/lake", other)
+    assert "other.x0" in refusal(warehouse, hoist, "MOUNT_UNKNOWN")
+    purge(warehouse, hoist, "--accept", "MOUNT_UNKNOWN")
+
+
+def test_an_adopted_target_behind_a_deep_mount_keeps_its_files(warehouse, hoist):
+    warehouse.sql(
+        "CREATE DATABASE sales LOCATION 'dbfs:/mnt/team/lake'", "CREATE SCHEMA main.sales"
+    )
+    warehouse.switch(mounts={"dbfs:/mnt/team/lake": "s3://b/db"})
+    seed_orders(warehouse)
+    warehouse.sql(
+        f"CREATE TABLE {TARGET} (id INT, s STRING) USING parquet LOCATION 's3://b/db/orders'"
+    )
+    hoist.start(cutover={"retention": "0"}).ctl("adopt", "sales.orders", TARGET)
+    hoist.ctl("cutover", "sales", *GO)
+    waivers = ("--accept", "NOT_VERIFIED", "--accept", "MOUNT_UNKNOWN")
+    assert TARGET in refusal(warehouse, hoist, "FILES_SHARED", *waivers)
+
+
+def test_a_cluster_says_where_the_mounts_lead(warehouse, hoist):
+    mounts = {"dbfs:/mnt/prod": "s3a://prod", "dbfs:/mnt/dev": "s3://dev"}
+    warehouse.switch(mounts=mounts | {"dbfs:/mnt/alias": "s3://prod/db/orders"})
+    hoist.configure(warehouse={"cluster_id": warehouse.cluster_id})
+    cut_over_at(warehouse, hoist, "dbfs:/mnt/prod/db", "dbfs:/mnt/alias", "dbfs:/mnt/dev/db/orders")
+    assert refusal(warehouse, hoist, "FILES_SHARED").endswith("x0 (at s3://prod/db/orders/)")
+    warehouse.sql("DROP TABLE other.x0")
+    with warehouse.fault("error_before", "commands.execute", status=400, times=None):
+        assert "other.x1" in refusal(warehouse, hoist, "FILES_SHARED")
     purge(warehouse, hoist)
 
 

@@ -67,3 +67,35 @@ def cutover_and_purge(trial):
     trial.expect(cutover={"sales.orders": "purged", "sales.theirs": "committed"})
     assert warehouse.table("main.sales.orders")["rows"] == 11
     assert "hive_metastore.sales.orders" not in warehouse.tables()
+
+
+@Scenario()
+def cutover_of_a_read_only_source(trial):
+    warehouse = trial.warehouse
+    seed_orders(warehouse, format="delta")
+    trial.configure(migrate={"mark_sources": "cutover"})
+    trial.ctl("enqueue", "sales", "--wait")
+    before = hive_side(warehouse)
+    for change in ("ALTER TABLE `hive_metastore`", "COMMENT ON TABLE `hive_metastore`"):
+        with warehouse.fail(change, "[PERMISSION_DENIED] Read-only. SQLSTATE: 42501"):
+            trial.ctl("cutover", "sales", *ANY_FREEZE, *GO, code=1)
+    trial.expect(cutover={"sales.orders": None})
+    assert hive_side(warehouse) == before
+
+
+@Scenario()
+def cutover_of_a_mounted_table_copied_by_hand(trial):
+    warehouse = trial.warehouse
+    warehouse.switch(mounts={"dbfs:/mnt/lake": "s3://lake"})
+    warehouse.seed("sales.orders", location="dbfs:/mnt/lake/orders")
+    warehouse.sql(
+        "CREATE TABLE main.default.t USING parquet LOCATION 's3://new/t'"
+        " AS SELECT * FROM sales.orders"
+    )
+    trial.configure(warehouse={"cluster_id": warehouse.cluster_id}, cutover={"retention": "0"})
+    trial.ctl("adopt", "sales.orders", "main.default.t")
+    trial.ctl("cutover", "sales", *ANY_FREEZE, *GO)
+    trial.ctl("rollback", "sales", *GO)
+    trial.ctl("cutover", "sales", *ANY_FREEZE, *GO)
+    trial.ctl("purge", "sales", "--accept", "NOT_VERIFIED", *GO)
+    trial.expect(cutover={"sales.orders": "purged"})

@@ -1,0 +1,67 @@
+"""An adopted table is a copy or not by where its target's files are, whatever its strategy."""
+
+import pytest
+
+SOURCE = "hive_metastore.sales.orders"
+TARGET = "main.default.orders"
+GO = ("--yes", "--wait")
+COPY = f"CREATE TABLE {TARGET} {{}} AS SELECT * FROM {SOURCE}"
+
+
+def cut_over(warehouse, hoist, target):
+    warehouse.sql(target)
+    hoist.start(cutover={"retention": "0"}).ctl("adopt", "sales.orders", TARGET)
+    return hoist.ctl("cutover", "sales", *GO).out
+
+
+def write(warehouse, table):
+    warehouse.sql(f"INSERT INTO {table} VALUES (0, 'late')")
+
+
+@pytest.mark.parametrize("kind", ["", "USING parquet LOCATION 's3://new/orders'"])
+def test_a_copy_of_an_external_table_strands_no_rows(warehouse, hoist, kind):
+    warehouse.seed("sales.orders", location="s3://lake/orders")
+    cut_over(warehouse, hoist, COPY.format(kind))
+    assert hoist.table("sales.orders")["strategy"] == "sync"
+    hoist.ctl("rollback", "sales", *GO)
+    hoist.ctl("cutover", "sales", *GO)
+    write(warehouse, TARGET)
+    assert "TARGET_WRITTEN" in hoist.ctl("rollback", "sales", *GO, code=1).text
+
+
+PIPELINE = {"properties": {"pipelines.pipelineId": "p"}}
+
+
+@pytest.mark.parametrize(
+    "spec", [{"location": "s3://lake/orders"}, PIPELINE], ids=["sync", "manual"]
+)
+def test_a_write_that_passes_the_copy_by_is_raised(warehouse, hoist, spec):
+    warehouse.seed("sales.orders", **spec)
+    cut_over(warehouse, hoist, COPY.format(""))
+    write(warehouse, SOURCE)
+    hoist.restart(cutover={"watch_interval": "1s"})
+    hoist.wait_for("sales.orders", error_code="SOURCE_WRITTEN")
+    hoist.restart(cutover={"watch_interval": "1d"})
+    text = hoist.ctl("purge", "sales", "--accept", "NOT_VERIFIED", *GO, code=1).text
+    assert "SOURCE_WRITTEN" in text
+
+
+@pytest.mark.parametrize("managed", [True, False])
+def test_a_target_over_the_same_files_is_no_copy(warehouse, hoist, managed):
+    warehouse.sql("CREATE DATABASE sales LOCATION 's3://lake'")
+    warehouse.seed(
+        "sales.orders", format="delta", **{} if managed else {"location": "s3://lake/orders"}
+    )
+    cut_over(warehouse, hoist, f"CREATE TABLE {TARGET} USING delta LOCATION 's3://lake/orders'")
+    assert not warehouse.writes("COMMENT ON")
+    write(warehouse, TARGET)
+    hoist.ctl("verify", "sales", "--wait")
+    hoist.ctl("rollback", "sales", *GO)
+
+
+def test_a_history_that_could_not_be_read_holds_the_rollback(warehouse, hoist):
+    warehouse.seed("sales.orders")
+    with warehouse.fail("DESCRIBE HISTORY `main`", "[PERMISSION_DENIED] No. SQLSTATE: 42501"):
+        assert "will need --keep-target" in cut_over(warehouse, hoist, COPY.format(""))
+    assert "TARGET_WRITTEN" in hoist.ctl("rollback", "sales", *GO, code=1).text
+    hoist.ctl("rollback", "sales", "--keep-target", *GO)
