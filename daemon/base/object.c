@@ -138,6 +138,14 @@ bool object_is_copy(const Object *object)
     return object->strategy == STRATEGY_CTAS || object->strategy == STRATEGY_CLONE;
 }
 
+bool object_is_unverified(const Object *object)
+{
+    const Proof *proof = &object->proof;
+    if (!proof->published || object->kind == KIND_VIEW)
+        return false;
+    return object_is_copy(object) ? !proof->checksum || proof->replacing : !proof->shape;
+}
+
 bool object_is_delta(const Object *object)
 {
     return text_equal(object->facts.provider, "delta");

@@ -139,6 +139,7 @@ void object_set_state(Object *object, State state);
 bool object_is_migrated(const Object *object); /* done or adopted */
 bool object_is_copy(const Object *object);     /* by clone or CTAS */
 bool object_is_delta(const Object *object);
+bool object_is_unverified(const Object *object); /* its table was made anew, and not yet compared */
 
 /* An object has one warning of a code at most: a second replaces the first. */
 void object_warn(Object *object, Code code, const char *format, ...) G_GNUC_PRINTF(3, 4);

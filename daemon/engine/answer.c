@@ -1,5 +1,7 @@
 #include "daemon/engine/answer.h"
 
+#include "common/text.h"
+
 void answer_failure(cJSON *to, const Failure *failure)
 {
     json_set_text(to, "code", failure->code);
@@ -11,6 +13,17 @@ void answer_problem(cJSON *to, Code code, const char *message)
 {
     answer_failure(to,
                    &(Failure){(char *)code_name(code), (char *)message, (char *)code_hint(code)});
+}
+
+void advise_rerun(Failure *failure, const char *command)
+{
+    if (!failure->hint)
+        return;
+    GString *hint = g_string_new(failure->hint);
+    g_autofree char *again = g_strdup_printf("`hoistctl %s` again", command);
+    if (code_parse(failure->code) != CODE_TARGET_GONE)
+        g_string_replace(hint, "`hoistctl retry`", again, 0);
+    text_take(&failure->hint, g_string_free(hint, false));
 }
 
 Result answer_already(Request *request)

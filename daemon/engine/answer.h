@@ -10,5 +10,8 @@ enum { LOOK_AGAIN = 100 };
 void answer_failure(cJSON *to, const Failure *failure);
 void answer_problem(cJSON *to, Code code, const char *message);
 
+/* `retry` reruns only migrations and their upkeep, so other work's hint names its own command. */
+void advise_rerun(Failure *failure, const char *command);
+
 /* Counts an object for which the request's work was done before, and returns RESULT_OK. */
 Result answer_already(Request *request);

@@ -1,6 +1,7 @@
 /* A request's way from its selectors to tasks, a slice of objects each turn. */
 #include "daemon/engine/internal.h"
 
+#include "daemon/engine/answer.h"
 #include "daemon/engine/targets.h"
 #include "daemon/store/objects.h"
 
@@ -111,9 +112,7 @@ void request_database_failed(Task *task, const char *database, const Failure *fa
         return;
     cJSON *entry = json_append_object(json_array_at(request->result, "unlisted"));
     json_set_text(entry, "database", database);
-    json_set_text(entry, "code", failure->code);
-    json_set_text(entry, "message", failure->message);
-    json_set_text(entry, "hint", failure->hint);
+    answer_failure(entry, failure);
     store_request_save(task->store, request);
 }
 
@@ -237,9 +236,7 @@ static void admit(Engine *engine, const Operation *operation, Request *request, 
     store_object_save(engine->store, object);
     if (reason) {
         detail = cJSON_CreateObject();
-        json_set_text(detail, "code", code_name(error_code(reason)));
-        json_set_text(detail, "message", reason->message);
-        json_set_text(detail, "hint", code_hint(error_code(reason)));
+        answer_problem(detail, error_code(reason), reason->message);
     }
     if (result != RESULT_SELECTED)
         store_request_set_result(engine->store, request->id, object, result, detail);

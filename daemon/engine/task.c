@@ -2,6 +2,7 @@
 #include "daemon/engine/internal.h"
 
 #include "daemon/base/log.h"
+#include "daemon/engine/answer.h"
 #include "daemon/engine/steps/steps.h"
 #include "daemon/store/dependencies.h"
 #include "daemon/store/objects.h"
@@ -206,11 +207,8 @@ static void remove_task(Task *task, Result result)
     if (task->object) {
         const Failure *why = task->row.failure.code ? &task->row.failure : &task->object->error;
         cJSON *detail = json_object_at(task->vars, "findings");
-        if (result != RESULT_OK && why->code && !json_get(detail, "code")) {
-            json_set_text(detail, "code", why->code);
-            json_set_text(detail, "message", why->message);
-            json_set_text(detail, "hint", why->hint);
-        }
+        if (result != RESULT_OK && why->code && !json_get(detail, "code"))
+            answer_failure(detail, why);
         requests_conclude(task->engine, task->object, result, detail->child ? detail : NULL);
         wake_dependents(task);
     }

@@ -89,7 +89,7 @@ static char *manual_reason(const Facts *facts)
 char *strategy_choose(Object *object, const cJSON *options)
 {
     const Facts *facts = &object->facts;
-    object->kind = text_same(facts->type, "VIEW") ? KIND_VIEW : KIND_TABLE;
+    object->kind = facts_are_of_view(facts) ? KIND_VIEW : KIND_TABLE;
     text_set(&object->format, object->kind == KIND_VIEW ? NULL : format_of(facts));
     if (object->kind == KIND_VIEW) {
         object->workstream = WORKSTREAM_VIEWS;

@@ -6,9 +6,8 @@ import os
 import pty
 import subprocess
 
+from harness.cutover import GO
 from harness.hoist import Reply, check_sanitizers
-
-GO = ("--yes", "--wait")
 
 
 def answer_yes(hoist, *words, meanwhile=lambda: None):

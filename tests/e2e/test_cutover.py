@@ -9,6 +9,7 @@ from harness import wait_until
 from harness.access import grants_on, reads, writes
 from harness.cutover import (
     ETL,
+    GO,
     OWNER,
     PHASES,
     SCHEDULE,
@@ -23,7 +24,6 @@ from harness.waiting import stays
 SOURCE = "hive_metastore.sales.orders"
 TARGET = "main.sales.orders"
 ANN = "ann@example.com"
-GO = ("--yes", "--wait")
 DENIED = "[PERMISSION_DENIED] Not today. SQLSTATE: 42501"
 
 

@@ -2,9 +2,10 @@
 
 import pytest
 
+from harness.cutover import GO
+
 SOURCE = "hive_metastore.sales.orders"
 TARGET = "main.default.orders"
-GO = ("--yes", "--wait")
 COPY = f"CREATE TABLE {TARGET} {{}} AS SELECT * FROM {SOURCE}"
 
 

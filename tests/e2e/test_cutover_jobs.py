@@ -1,9 +1,7 @@
 """What a cutover asks of the jobs that it is given, and of those that it is not."""
 
 from harness import wait_until
-from harness.cutover import ETL, add_writer, seed_orders
-
-GO = ("--yes", "--wait")
+from harness.cutover import ETL, GO, add_writer, seed_orders
 
 
 def test_each_refuses_a_job_that_names_none_of_the_requests_tables(warehouse, hoist):

@@ -7,13 +7,12 @@ import threading
 
 import pytest
 
-from harness.cutover import ETL, OWNER, hive_side, seed_orders
+from harness.cutover import ETL, GO, OWNER, hive_side, seed_orders
 from harness.estate import folder_of
 from harness.warehouse import SqlFailed
 
 pytestmark = pytest.mark.spark
 
-GO = ("--yes", "--wait")
 CUT_OVER = ("--accept", "FREEZE_TOO_LONG", *GO)
 FIRST_ROW = 1000
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from harness.access import grants_on
-from harness.cutover import ETL, OWNER, add_writer, hive_side, seed_orders
+from harness.cutover import ETL, GO, OWNER, add_writer, hive_side, seed_orders
+from harness.estate import LARGE
 
 SOURCE = "hive_metastore.sales.orders"
-GO = ("--yes", "--wait")
 DENIED = "[PERMISSION_DENIED] Read-only. SQLSTATE: 42501"
 
 
@@ -119,3 +119,17 @@ def test_the_script_of_a_lost_store_is_kept(warehouse, hoist):
     hoist.ctl("cutover", "sales.items", *GO)
     assert "`items`" in script.read_text() and not script.with_suffix(".jobs.jsonl").exists()
     assert {file.read_text() for file in script.parent.glob("*.until-*")} == older
+
+
+def test_an_undo_does_not_wait_for_the_check_of_a_synced_table(warehouse, hoist):
+    table = seed_orders(warehouse, location="s3://lake/orders", bytes=LARGE)
+    hoist.start().ctl("enqueue", "sales", "--wait")
+    warehouse.meanwhile("DENY", f"INSERT INTO hive_metastore.{table} VALUES (0, 'x')", at="start")
+    with warehouse.hold("SELECT 'source'") as check:
+        hoist.ctl("cutover", "sales", "--yes", "--accept", "FREEZE_TOO_LONG")
+        check.wait()
+        hoist.ctl("rollback", "sales", *GO)
+    assert not [grant for grant in warehouse.grants("hive_metastore") if "DENIED" in str(grant)]
+    assert hoist.table(table)["state"] == "failed"
+    hoist.ctl("retry", "--wait")
+    assert (hoist.table(table)["state"], hoist.table(table)["target_rows"]) == ("done", 11)

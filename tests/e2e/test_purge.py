@@ -4,11 +4,10 @@ import pytest
 
 from harness import wait_until
 from harness.access import grants_on, reads
-from harness.cutover import OWNER, seed_orders
+from harness.cutover import GO, OWNER, seed_orders
 
 SOURCE = "hive_metastore.sales.orders"
 TARGET = "main.sales.orders"
-GO = ("--yes", "--wait")
 DENIED = "[PERMISSION_DENIED] Not yours. SQLSTATE: 42501"
 
 
@@ -162,6 +161,7 @@ def test_a_drop_that_keeps_failing_is_given_up(warehouse, hoist):
 
 @pytest.mark.parametrize("handed_over", [True, False])
 def test_hoist_keeps_reading_a_table_for_a_view_that_it_still_owns(warehouse, hoist, handed_over):
+    warehouse.switch(uc_admins_pass=handed_over)
     seed_orders(warehouse)
     warehouse.sql("CREATE VIEW sales.recent AS SELECT id FROM sales.orders")
     warehouse.sql(f"ALTER VIEW sales.recent OWNER TO `{OWNER}`")

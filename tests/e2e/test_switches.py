@@ -4,12 +4,11 @@ import pytest
 
 from harness import stays, wait_until
 from harness.access import reads
-from harness.cutover import add_writer, hive_side, seed_orders
+from harness.cutover import GO, add_writer, hive_side, seed_orders
 from harness.estate import COPY, outcome_of, rows_of, warnings_of
 
 SOURCE = "hive_metastore.sales.orders"
 TARGET = "main.sales.orders"
-GO = ("--yes", "--wait")
 
 
 def test_grants_need_no_right_to_look_up_principals(warehouse, hoist):
@@ -122,9 +121,9 @@ def test_an_undone_cutover_advises_no_retry_that_would_do_nothing(warehouse, hoi
     warehouse.switch(managed_rename_refused=True)
     hoist.start(cutover={"rename_prefix": "old_"}).ctl("enqueue", "sales", "--wait")
     shown = hoist.ctl("cutover", "sales", *GO, code=1).text
+    assert "`hoistctl cutover` again" in shown and "hoistctl retry" not in shown
     warehouse.switch(managed_rename_refused=False)
-    hoist.ctl("retry", "--wait")
-    assert "hoistctl retry" not in shown or hoist.table("sales.orders")["cutover"] == "committed"
+    hoist.ctl("cutover", "sales", *GO)
 
 
 def running_writer(warehouse, hoist, **job):

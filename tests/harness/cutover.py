@@ -7,6 +7,7 @@ from typing import Any
 
 from .warehouse import Warehouse
 
+GO = ("--yes", "--wait")
 ETL = "etl@example.com"
 OWNER = "lead@example.com"
 PHASES = [

@@ -3,9 +3,8 @@
 from chaos import Scenario
 from harness import wait_until
 from harness.access import writes
-from harness.cutover import ETL, add_reader, add_writer, hive_side, seed_orders, write_hook
+from harness.cutover import ETL, GO, add_reader, add_writer, hive_side, seed_orders, write_hook
 
-GO = ("--yes", "--wait")
 # How long a copy took, with the kills in it, says nothing of the next one.
 ANY_FREEZE = ("--accept", "FREEZE_TOO_LONG")
 

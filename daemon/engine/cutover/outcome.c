@@ -86,6 +86,7 @@ void cutover_take_failure(Task *task, Cutover *cutover)
     int64_t culprit = json_int(task->vars, "culprit", -1);
     g_autoptr(Object) object =
         store_object(task->store, culprit >= 0 ? culprit : first_member(task->store, cutover));
+    advise_rerun(&task->row.failure, cutover->course == COURSE_RECALLING ? "rollback" : "cutover");
     failure_copy(&cutover->failure, failure);
     if (object && culprit >= 0) {
         g_autofree char *name = table_name_short(&object->source);

@@ -28,7 +28,7 @@ static Verdict absorb_record(Task *task, const Outcome *outcome)
     member_record_set(task, "grants", json_copy(grants_source(object)));
     if (!text_empty(prefix) && object->kind == KIND_TABLE) {
         g_autofree char *name = g_strconcat(prefix, object->source.name, NULL);
-        g_autofree char *lower = g_ascii_strdown(name, -1);
+        g_autofree char *lower = g_utf8_strdown(name, -1);
         member_record_set(task, "rename_to", cJSON_CreateString(lower));
     }
     return NEXT;
@@ -320,8 +320,7 @@ static Result finish_restore(Task *task, const Failure *failure)
     }
     json_unset(grants_notes(object), "frozen");
     /* The undo may have cut a refresh short. */
-    if (object->state == STATE_DONE && object_is_copy(object) &&
-        (!object->proof.checksum || object->proof.replacing))
+    if (object->state == STATE_DONE && (object_is_unverified(object) || object->proof.disproved))
         object_set_state(object, STATE_FAILED);
     return RESULT_OK;
 }

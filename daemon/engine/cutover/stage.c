@@ -179,9 +179,9 @@ Verdict stage_halt(Task *task, Cutover *cutover)
     for (guint i = 0; i < ids->len; i++) {
         int64_t id = g_array_index(ids, int64_t, i);
         g_autoptr(Task) child = task_load(task->engine, id);
-        /* The writers cannot wait for a replaced copy to be verified. It is left failed. */
-        if (child && child->flow == &flow_refresh_copy)
-            task_signal(task->engine, id, "bound", cJSON_CreateFalse());
+        /* The writers cannot wait for a refreshed target to be verified. It is left failed. */
+        if (child && (child->flow == &flow_refresh_copy || child->flow == &flow_refresh_sync))
+            task_signal(task->engine, id, "halted", cJSON_CreateTrue());
         task_set_rank(task->engine, id, RANK_UNDO);
         task_cancel(task->engine, id);
     }

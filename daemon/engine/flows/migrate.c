@@ -82,7 +82,7 @@ static const Step step_analyze = {"analyze", EFFECT_REPEATABLE, plan_analyze,
 
 static Verdict plan_measure(Task *task, Action *action)
 {
-    return size_is_needed(task) ? step_describe.plan(task, action) : NEXT;
+    return size_is_needed(task) ? plan_describe(task, action) : NEXT;
 }
 
 static Verdict absorb_measure(Task *task, const Outcome *outcome)

@@ -1,6 +1,7 @@
 /* `enqueue` and `retry`. */
 #include "daemon/engine/internal.h"
 
+#include "daemon/engine/answer.h"
 #include "daemon/engine/steps/steps.h"
 #include "daemon/engine/targets.h"
 #include "daemon/store/containers.h"
@@ -83,10 +84,8 @@ static Result admit_enqueue(Engine *engine, Request *request, Object *object, GE
 {
     if (object->state == STATE_QUEUED || object->state == STATE_RUNNING)
         return RESULT_PENDING;
-    if (object_is_migrated(object)) {
-        json_set_int(request->result, "already", json_int(request->result, "already", 0) + 1);
-        return RESULT_OK;
-    }
+    if (object_is_migrated(object))
+        return answer_already(request);
     bool joins = is_being_assessed(engine, object);
     if (!joins && !object_is_free(engine, object, error))
         return RESULT_FAILED;

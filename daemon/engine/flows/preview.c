@@ -1,4 +1,5 @@
 /* What `enqueue` would do, from what assessment found. */
+#include "daemon/engine/answer.h"
 #include "daemon/engine/steps/grants.h"
 #include "daemon/engine/steps/steps.h"
 #include "daemon/plan/strategy.h"
@@ -12,10 +13,7 @@ void preview_problem(cJSON *preview, Code code, const char *format, ...)
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
-    cJSON *problem = json_append_object(json_array_at(preview, "problems"));
-    json_set_text(problem, "code", code_name(code));
-    json_set_text(problem, "message", message);
-    json_set_text(problem, "hint", code_hint(code));
+    answer_problem(json_append_object(json_array_at(preview, "problems")), code, message);
 }
 
 void preview_sql(cJSON *preview, char *sql)

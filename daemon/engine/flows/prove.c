@@ -20,7 +20,7 @@ static Verdict plan_adopted(Task *task, Action *action)
     const Object *object = task->object;
     if (adopted_is_unseen(object) ||
         (object_is_adopted_table(object) && object->cutover != CUTOVER_COMMITTED))
-        return step_inspect.plan(task, action);
+        return plan_inspect(task, action);
     return source_needs_proof(object) ? NEXT : DONE;
 }
 

@@ -1,5 +1,6 @@
 /* Undoing a migration that was not cut over: drop Hoist's own target, and clear the marker. */
 #include "daemon/dialect/sql.h"
+#include "daemon/engine/answer.h"
 #include "daemon/engine/operation.h"
 #include "daemon/engine/steps/grant_rules.h"
 #include "daemon/engine/steps/sync.h"
@@ -7,8 +8,6 @@
 #include "daemon/plan/markers.h"
 #include "daemon/store/dependencies.h"
 #include "daemon/store/objects.h"
-
-enum { LOOK_AGAIN = 100 };
 
 static const Flow *checks_for(const Object *object);
 
@@ -95,6 +94,7 @@ static Verdict rescue(Task *task)
 static Result finish(Task *task, const Failure *failure)
 {
     Object *object = task->object;
+    advise_rerun(&task->row.failure, "revert");
     if (task_option(task, "dry_run") || (failure && !task_is_bound(task)))
         return failure ? RESULT_FAILED : RESULT_OK;
     object_forget_target(task->store, object);

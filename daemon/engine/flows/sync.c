@@ -48,6 +48,7 @@ static Verdict synced(Task *task)
     json_set_flag(task->vars, "unproven", !task->object->proof.published);
     json_unset(task->vars, "made");
     text_set(&task->object->proof.location, NULL);
+    text_set(&task->object->proof.shape, NULL);
     task->object->proof.published = task->object->proof.source_marked = true;
     task_bind(task);
     return NEXT;
@@ -146,11 +147,6 @@ static Verdict plan_convert(Task *task, Action *action)
 
 static const Step step_convert = {"convert", EFFECT_REPEATABLE, plan_convert};
 
-static Verdict plan_confirm(Task *task, Action *action)
-{
-    return step_describe.plan(task, action);
-}
-
 /* Were it still managed, dropping the old name would delete the new table's files. */
 static Verdict absorb_confirm(Task *task, const Outcome *outcome)
 {
@@ -164,7 +160,7 @@ static Verdict absorb_confirm(Task *task, const Outcome *outcome)
     return NEXT;
 }
 
-static const Step step_confirm = {"confirm_external", EFFECT_READ, plan_confirm, absorb_confirm};
+static const Step step_confirm = {"confirm_external", EFFECT_READ, plan_describe, absorb_confirm};
 
 static Verdict plan_go_on(Task *task, Action *action)
 {

@@ -16,7 +16,7 @@ static cJSON *findings_of(Task *task)
 /* Hive can be told to delete an external table's files too. */
 static bool deletes_files(const Facts *facts)
 {
-    if (text_same(facts->type, "VIEW"))
+    if (facts_are_of_view(facts))
         return false;
     return !text_same(facts->type, "EXTERNAL") ||
            text_same(json_text(facts->properties, "external.table.purge"), "true");
@@ -25,6 +25,8 @@ static bool deletes_files(const Facts *facts)
 static Verdict plan_open(Task *task, Action *action)
 {
     json_unset(task->vars, "findings");
+    if (json_flag(task->vars, "noted")) /* its own DROP was never sent, or had no effect */
+        json_unset(task->object->notes, "dropping");
     if (task->object->cutover == CUTOVER_PURGED)
         return DONE;
     if (task->object->cutover != CUTOVER_COMMITTED)
@@ -156,8 +158,10 @@ static Verdict plan_drop(Task *task, Action *action)
     int64_t now = warehouse_now(engine_warehouse(task->engine));
     if (time_parse(object->purge_after) > MAX(now, json_int(task->vars, "now", 0)))
         return task_fail(task, CODE_RETENTION, "it is kept until %s", object->purge_after);
+    if (!json_flag(object->notes, "dropping"))
+        json_set_flag(task->vars, "noted", true);
     json_set_flag(object->notes, "dropping", true);
-    Kind kind = text_same(object->facts.type, "VIEW") ? KIND_VIEW : KIND_TABLE;
+    Kind kind = facts_are_of_view(&object->facts) ? KIND_VIEW : KIND_TABLE;
     return run_about_source(task, action, sql_format("DROP %s %T", sql_kind(kind), &source));
 }
 
@@ -180,30 +184,18 @@ static Verdict absorb_drop(Task *task, const Outcome *outcome)
     return task_fail_outcome(task, outcome);
 }
 
-static Verdict plan_find_drop(Task *task, Action *action)
-{
-    return step_describe.plan(task, action);
-}
-
-/* What still stands is checked anew before a second drop. */
 static Verdict absorb_find_drop(Task *task, const Outcome *outcome)
 {
     if (outcome_is_missing(outcome))
         return dropped(task);
-    if (task->row.doubt != DOUBT_ENDED)
-        return AGAIN;
-    json_unset(task->object->notes, "dropping");
-    int64_t tries = json_int(task->vars, "drops", 0) + task->row.tries; /* GOTO forgets them */
-    json_set_int(task->vars, "drops", tries);
-    if (tries >= task->settings->max_attempts)
-        return task_fail(task, CODE_RETRIES_EXHAUSTED,
-                         "the DROP was tried %d times, and the source still stands", (int)tries);
-    return GOTO(&step_open);
+    if (task->row.doubt == DOUBT_ENDED)
+        json_unset(task->object->notes, "dropping");
+    return AGAIN;
 }
 
-static const Step probe_drop = {"find_purge", EFFECT_READ, plan_find_drop, absorb_find_drop, true};
-static const Step step_drop = {"drop_source", EFFECT_WRITE, plan_drop,
-                               absorb_drop,   true,         &probe_drop};
+static const Step probe_drop = {"find_purge", EFFECT_READ, plan_describe, absorb_find_drop, true};
+static const Step step_drop = {"drop_source", EFFECT_WRITE, plan_drop,       absorb_drop,
+                               true,          &probe_drop,  .destroys = true};
 
 /* Somebody else has dropped it, or an earlier purge whose end was never seen. */
 static Verdict rescue(Task *task)
@@ -216,6 +208,7 @@ static Verdict rescue(Task *task)
 
 static Result finish(Task *task, const Failure *failure)
 {
+    advise_rerun(&task->row.failure, "purge");
     if (task->step == &step_drop && task_was_never_sent(task))
         json_unset(task->object->notes, "dropping");
     if (failure && code_parse(failure->code) == CODE_SOURCE_WRITTEN) {

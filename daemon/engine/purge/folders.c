@@ -4,6 +4,7 @@
 
 #include "daemon/engine/internal.h"
 #include "daemon/engine/purge/purge.h"
+#include "daemon/engine/steps/steps.h"
 #include "daemon/store/estate.h"
 
 /* Some statements show a path escaped and others do not. */
@@ -30,10 +31,7 @@ static Verdict plan_mounts(Task *task, Action *action)
     if (!mounted->child || !warehouse_cluster_id(engine_warehouse(task->engine)))
         return NEXT;
     json_unset(task->vars, "resolved");
-    return run_on_cluster(
-        action, "python",
-        g_strdup("import json\n"
-                 "print(json.dumps({m.mountPoint: m.source for m in dbutils.fs.mounts()}))"));
+    return run_list_mounts(action);
 }
 
 static Verdict absorb_mounts(Task *task, const Outcome *outcome)

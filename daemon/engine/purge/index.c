@@ -107,7 +107,7 @@ static Verdict absorb_describe(Task *task, const Outcome *outcome)
     record_init(facts_fields, &facts);
     describe_parse(outcome->rows, &facts);
     json_set_flag(task->vars, "described", true);
-    if (text_same(facts.type, "VIEW") && is_in_hive(task)) {
+    if (facts_are_of_view(&facts) && is_in_hive(task)) {
         g_autoptr(cJSON) reads = view_reads(&facts);
         store_estate_add_reads(task->store, purge_id_of(task), &table, reads);
     }

@@ -23,7 +23,7 @@ Verdict source_read_failed(Task *task, const Outcome *outcome)
     return task_fail(task, CODE_SOURCE_MISSING, "%s is not in the metastore", name);
 }
 
-static Verdict plan_describe(Task *task, Action *action)
+Verdict plan_describe(Task *task, Action *action)
 {
     TableName source = object_source(task->object);
     if (!warehouse_cluster_id(engine_warehouse(task->engine)))

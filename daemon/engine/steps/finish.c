@@ -12,7 +12,7 @@ void task_bind(Task *task)
 
 bool task_is_bound(const Task *task)
 {
-    return json_flag(task->vars, "bound");
+    return json_flag(task->vars, "bound") && !json_flag(task->vars, "halted");
 }
 
 bool task_option(const Task *task, const char *name)
@@ -55,12 +55,6 @@ static bool spoils_staging(const char *code)
            is_one_of(code, (Code[]){CODE_CANCELLED, CODE_TARGET_EXISTS, CODE_SOURCE_BROKEN,
                                     CODE_SOURCE_MISSING, CODE_SOURCE_CHANGING, CODE_NOT_FOUND,
                                     CODE_OUTCOME_UNKNOWN, CODE_NONE});
-}
-
-static bool is_unverified_copy(const Object *object)
-{
-    return object->proof.published && object_is_copy(object) &&
-           (!object->proof.checksum || object->proof.replacing);
 }
 
 static Result end_migration(Task *task, const Failure *failure)
@@ -119,7 +113,7 @@ static Result end_upkeep(Task *task, const Failure *failure)
     Object *object = task->object;
     const char *upkeep = json_text(task->vars, "upkeep");
     if (failure) {
-        bool wrong = says_target_is_wrong(failure->code) || is_unverified_copy(object);
+        bool wrong = says_target_is_wrong(failure->code) || object_is_unverified(object);
         if (!wrong &&
             (code_parse(failure->code) == CODE_CANCELLED || object->state == STATE_FAILED))
             return RESULT_FAILED;

@@ -1,5 +1,6 @@
 #include "daemon/engine/steps/grant_rules.h"
 
+#include "daemon/engine/answer.h"
 #include "daemon/engine/steps/grants.h"
 #include "daemon/store/granted.h"
 
@@ -157,10 +158,7 @@ cJSON *grants_preview(Engine *engine, const Object *object, const cJSON *options
     g_autoptr(GrantPlan) plan = grants_plan(engine, object, options, keeps);
     if (plan->denials && problems) {
         g_autofree char *message = grants_denial_message(object, plan);
-        cJSON *problem = json_append_object(problems);
-        json_set_text(problem, "code", code_name(CODE_DENY_NOT_PORTABLE));
-        json_set_text(problem, "message", message);
-        json_set_text(problem, "hint", code_hint(CODE_DENY_NOT_PORTABLE));
+        answer_problem(json_append_object(problems), CODE_DENY_NOT_PORTABLE, message);
     }
     cJSON *fates = fates_of(object, plan), *fate;
     cJSON_ArrayForEach (fate, fates) {

@@ -20,6 +20,14 @@ char *object_place(Store *store, const Object *object)
     return place_resolved(object->facts.location, json_get(known, KEY));
 }
 
+Verdict run_list_mounts(Action *action)
+{
+    return run_on_cluster(
+        action, "python",
+        g_strdup("import json\n"
+                 "print(json.dumps({m.mountPoint: m.source for m in dbutils.fs.mounts()}))"));
+}
+
 static Verdict plan_mounts(Task *task, Action *action)
 {
     if (!task_option(task, "peek") || !place_is_mounted(task->object->facts.location) ||
@@ -28,10 +36,7 @@ static Verdict plan_mounts(Task *task, Action *action)
     g_autoptr(cJSON) known = remembered(task->store);
     if (clock_wall() - json_int(known, "read_at", 0) < HOUR)
         return NEXT;
-    return run_on_cluster(
-        action, "python",
-        g_strdup("import json\n"
-                 "print(json.dumps({m.mountPoint: m.source for m in dbutils.fs.mounts()}))"));
+    return run_list_mounts(action);
 }
 
 /* Without them an overlap through a mount is still refused, but only by SYNC. */

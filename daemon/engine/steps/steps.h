@@ -31,6 +31,8 @@ const Flow *strategy_flow(Strategy strategy);
 extern const Step step_describe, step_types, step_properties, step_detail, step_listing;
 #define STEPS_FACTS &step_describe, &step_types, &step_properties, &step_detail, &step_listing
 
+Verdict plan_describe(Task *task, Action *action);
+
 /* For a failed read of the source: tries again on the cluster if that may help, or else fails. */
 Verdict source_read_failed(Task *task, const Outcome *outcome);
 
@@ -45,6 +47,7 @@ extern const Step step_readable, step_partitions, step_folders;
 /* ---- mounts.c ---- */
 
 extern const Step step_mounts;
+Verdict run_list_mounts(Action *action); /* its output is JSON: {point: source} */
 
 /* The `place_key` of a table's folder, through its mount if that is known. */
 char *object_place(Store *store, const Object *object);
@@ -141,7 +144,8 @@ bool source_waits_for_cutover(const Task *task);
  * own: from then on a rerun mends it, and makes no second copy. */
 Result finish_object(Task *task, const Failure *failure);
 
-/* From `task_bind` on, the target has changed, and the work is finished rather than cancelled. */
+/* From `task_bind` on, the target has changed, and the work is finished rather than cancelled,
+ * unless a cutover that is being undone sets `vars.halted`. */
 void task_bind(Task *task);
 bool task_is_bound(const Task *task);
 

@@ -42,7 +42,10 @@ def authenticate(call: Call) -> str:
 async def host_metadata(call: Call) -> Json:
     if not call.workspace.switches.discovery:
         raise refusal(404, "NOT_FOUND", "Not found")
-    return {"oidc_endpoint": f"{call.origin}/oidc", "workspace_id": call.workspace.switches.workspace_id}
+    return {
+        "oidc_endpoint": f"{call.origin}/oidc",
+        "workspace_id": call.workspace.switches.workspace_id,
+    }
 
 
 @route("discovery", "GET", "/oidc/.well-known/oauth-authorization-server", public=True)
