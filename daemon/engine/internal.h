@@ -73,13 +73,21 @@ void runner_absorb(Engine *engine);
 void runner_cancel(Engine *engine);
 void runner_send(Engine *engine);
 void slot_free(Slot *slot);
+bool slot_is_resumed(const Slot *slot); /* it was sent before the daemon started */
 
 /* judge.c */
 Verdict judge_outcome(Task *task, const Slot *slot);
 Verdict judge_probe(Task *task, Verdict verdict); /* for the write that is in doubt */
 bool slot_lost_rows(const Slot *slot);            /* it succeeded, but its step needs the rows */
-bool checks_are_stale(const Task *task);          /* those of a step that `destroys` */
-Verdict check_again(const Task *task);
+
+/* checks.c */
+void checks_begin(Task *task);
+void checks_sending(Task *task);
+void checks_answered(Task *task, const Slot *slot);
+bool checks_are_stale(const Task *task);
+Verdict check_again(Task *task);
+void checks_served(Task *task);       /* the step has had its effect, or has failed for good */
+int64_t task_tries(const Task *task); /* of this step, in all rounds of checks */
 
 /* step.c */
 void failure_from_outcome(Failure *failure, const Step *step, const Outcome *outcome);

@@ -1,38 +1,16 @@
 /* What an outcome means for its task: go on, try again, look for a write's effect, or give up.
  *
- * It keeps these in `vars`: `answered_at`, when the task's last statement was answered;
- * `earlier_tries`, of a write whose checks were made again; `last_failure`, of a write in doubt;
- * and `refusals`, with the engine's `answers` at the last of them. */
+ * It keeps these in `vars`: `last_failure`, of a write in doubt; and `refused`, which has the step,
+ * how often it was refused, and the engine's `answers` at the last time. */
 #include "daemon/engine/internal.h"
 
 #include "daemon/store/scratch.h"
 
-enum { LONGEST_BACK_OFF = 15 * MINUTE, CHECKS_LAST = MINUTE };
-
-static int64_t now_of(const Task *task)
-{
-    return warehouse_now(task->engine->warehouse);
-}
-
-bool checks_are_stale(const Task *task)
-{
-    return task->step->destroys && !task->row.doubt &&
-           now_of(task) - json_int(task->vars, "answered_at", 0) > CHECKS_LAST;
-}
-
-Verdict check_again(const Task *task)
-{
-    return SWITCH(task->flow, task->flow->checks);
-}
-
-static int64_t tries_of(const Task *task)
-{
-    return task->row.tries + (task->step->destroys ? json_int(task->vars, "earlier_tries", 0) : 0);
-}
+enum { LONGEST_BACK_OFF = 15 * MINUTE };
 
 static bool has_tries_left(const Task *task)
 {
-    return tries_of(task) < task->settings->max_attempts;
+    return task_tries(task) < task->settings->max_attempts;
 }
 
 Verdict judge_probe(Task *task, Verdict verdict)
@@ -42,8 +20,10 @@ Verdict judge_probe(Task *task, Verdict verdict)
     bool may_be_running = task->row.doubt == DOUBT_UNTRACED;
     g_autoptr(cJSON) last_failure = cJSON_DetachItemFromObject(task->vars, "last_failure");
     task->row.doubt = DOUBT_NONE;
-    if (verdict.kind != VERDICT_AGAIN)
+    if (verdict.kind != VERDICT_AGAIN) {
+        checks_served(task);
         return verdict;
+    }
     if (may_be_running && task->step->effect == EFFECT_WRITE)
         return task_fail(task, CODE_OUTCOME_UNKNOWN,
                          "the reply to a write was lost, its effect cannot be seen, and nothing "
@@ -56,11 +36,8 @@ Verdict judge_probe(Task *task, Verdict verdict)
     if (!has_tries_left(task) && !task->row.cancelled)
         return task_fail(task, CODE_RETRIES_EXHAUSTED,
                          "the statement was stopped %d times before it took effect",
-                         (int)tries_of(task));
-    if (!task->step->destroys)
-        return AGAIN;
-    json_set_int(task->vars, "earlier_tries", tries_of(task));
-    return check_again(task);
+                         (int)task_tries(task));
+    return task->step->destroys ? check_again(task) : AGAIN;
 }
 
 static int64_t delay_after(const Task *task, int64_t failures)
@@ -78,7 +55,7 @@ static Verdict back_off(Task *task, const Outcome *outcome)
     }
     if (task->object && task->object->state == STATE_RUNNING)
         task->object->attempts++;
-    return SLEEP(delay_after(task, tries_of(task)));
+    return SLEEP(delay_after(task, task_tries(task)));
 }
 
 /* A write that has run but reported no result may have taken effect all the same. */
@@ -103,7 +80,7 @@ Verdict task_fail_unless_done(Task *task, const Outcome *outcome)
 
 static Verdict back_off_write(Task *task, const Outcome *outcome)
 {
-    if (tries_of(task) + 1 >= task->settings->max_attempts)
+    if (task_tries(task) + 1 >= task->settings->max_attempts)
         return task_fail_unless_done(task, outcome);
     task->row.doubt = DOUBT_ENDED;
     return back_off(task, outcome);
@@ -113,10 +90,12 @@ static Verdict back_off_write(Task *task, const Outcome *outcome)
  * Its wait grows only while others get through, so that all go on soon after a general outage. */
 static Verdict step_aside(Task *task)
 {
-    int64_t refusals = json_int(task->vars, "refusals", 0), answers = task->engine->answers;
-    bool others_pass = json_int(task->vars, "answers", -1) != answers;
-    json_set_int(task->vars, "refusals", refusals + others_pass);
-    json_set_int(task->vars, "answers", answers);
+    cJSON *refused = json_object_at(task->vars, "refused");
+    int64_t refusals = json_int(refused, "times", 0), answers = task->engine->answers;
+    bool others_pass = json_int(refused, "answers", -1) != answers;
+    json_set_text(refused, "step", task->step->name);
+    json_set_int(refused, "times", refusals + others_pass);
+    json_set_int(refused, "answers", answers);
     if (!refusals || task->row.rank <= RANK_CUTOVER)
         return AGAIN;
     return SLEEP(warehouse_hold(task->engine->warehouse) + delay_after(task, refusals));
@@ -125,8 +104,7 @@ static Verdict step_aside(Task *task)
 /* A lost reply is not the table's fault, but a statement that is always stopped may be. */
 static bool loss_is_a_try(const Slot *slot, bool was_running)
 {
-    bool sent_since_start = slot->action.text;
-    return (was_running || slot->outcome->http_status >= 500) && sent_since_start &&
+    return (was_running || slot->outcome->http_status >= 500) && !slot_is_resumed(slot) &&
            !slot->cancelling && !slot->outcome->queue_wide;
 }
 
@@ -142,10 +120,10 @@ static Verdict absorb(Task *task, const Slot *slot)
     if (step != task->step)
         return judge_probe(task, step->absorb(task, slot->outcome));
     task->engine->answers++;
-    json_unset(task->vars, "refusals");
-    json_unset(task->vars, "answers");
-    /* After a restart, the answer may be as old as the statement. */
-    json_set_int(task->vars, "answered_at", slot->action.text ? now_of(task) : slot->sent_at);
+    if (text_equal(json_text(json_get(task->vars, "refused"), "step"), step->name))
+        json_unset(task->vars, "refused");
+    checks_answered(task, slot);
+    checks_served(task);
     Verdict verdict = step->absorb ? step->absorb(task, slot->outcome) : NEXT;
     if (verdict.kind == VERDICT_AGAIN)
         task->row.tries = 0;

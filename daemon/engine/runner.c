@@ -27,6 +27,11 @@ void slot_free(Slot *slot)
     g_free(slot);
 }
 
+bool slot_is_resumed(const Slot *slot)
+{
+    return !slot->action.text;
+}
+
 /* While a write is in doubt, its probe is what runs. */
 static const Step *running_step(const Task *task)
 {
@@ -131,6 +136,7 @@ static void record_intent(Task *task, Action action)
     text_set(&row->attempt_kind, action_names.names[action.kind]);
     row->sent_at = warehouse_now(task->engine->warehouse);
     json_unset(task->vars, "unsent");
+    checks_sending(task);
     task_save(task);
     slot_add(task, action)->unsent = true;
 }

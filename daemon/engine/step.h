@@ -80,7 +80,7 @@ struct Step {
     const Step *probe;
 
     /* A write that drops or replaces. It is sent only straight after its flow's checks, which are
-     * made again after a try that had no effect, a pause or any other wait of over a minute. */
+     * made again after a try that had no effect, and after a wait or a scan of over a minute. */
     bool destroys;
 };
 
@@ -108,8 +108,11 @@ struct Flow {
     /* Optional. Runs once after each start, and after the settings change. */
     void (*on_start)(Engine *engine);
 
-    /* Where the checks for a step that `destroys` begin; NULL is the first step. */
-    const Step *checks;
+    /* Where the checks for a step that `destroys` begin. By default: this flow, its first step. */
+    struct {
+        const Flow *flow;
+        const Step *step;
+    } checks;
 };
 
 #define STEPS(...) ((const Step *const[]){__VA_ARGS__, NULL})
@@ -142,6 +145,11 @@ bool outcome_is_missing(const Outcome *outcome);
 
 /* Whether this step's last try was refused before it ran, so that it left nothing behind. */
 bool task_was_never_sent(const Task *task);
+
+/* For a scan of the source among the checks of a step that `destroys`: notes its end, and says
+ * whether it need not be made, in a round of checks that only its own length has caused. */
+void task_scanned(Task *task);
+bool task_has_scanned(const Task *task);
 
 /* Records something of note in `events`. */
 void task_event(Task *task, const char *outcome, const char *detail);

@@ -221,6 +221,8 @@ static bool move_to(Task *task, const Flow *flow, const Step *step)
     task->flow = flow;
     task->step = step ? step : flow->steps[0];
     task->row.tries = 0;
+    if (task->step == flow->checks.step)
+        checks_begin(task);
     json_unset(task->vars, "unsent");
     json_unset(task->vars, "last_failure");
     return true;

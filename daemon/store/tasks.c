@@ -146,6 +146,11 @@ void store_tasks_wake_due(Store *store, int64_t now)
 void store_tasks_restart(Store *store)
 {
     db_exec(store,
+            "UPDATE tasks SET vars = json_remove(vars, '$.earlier_tries')"
+            " WHERE id IN (SELECT id FROM tasks WHERE wake_at IS NOT NULL"
+            " UNION ALL SELECT id FROM tasks WHERE status = 'active')",
+            "");
+    db_exec(store,
             "UPDATE tasks SET status = 'ready', wake_at = NULL, tries = 0"
             " WHERE wake_at IS NOT NULL",
             "");

@@ -121,15 +121,21 @@ def test_the_script_of_a_lost_store_is_kept(warehouse, hoist):
     assert {file.read_text() for file in script.parent.glob("*.until-*")} == older
 
 
-def test_an_undo_does_not_wait_for_the_check_of_a_synced_table(warehouse, hoist):
-    table = seed_orders(warehouse, location="s3://lake/orders", bytes=LARGE)
+@pytest.mark.parametrize("phase", ["prepare", "copy"])
+@pytest.mark.parametrize("place", [{}, {"location": "s3://lake/orders"}], ids=["copy", "sync"])
+def test_an_undo_does_not_wait_for_a_target_to_be_verified(warehouse, hoist, place, phase):
+    table = seed_orders(warehouse, bytes=LARGE, **place)
     hoist.start().ctl("enqueue", "sales", "--wait")
-    warehouse.meanwhile("DENY", f"INSERT INTO hive_metastore.{table} VALUES (0, 'x')", at="start")
-    with warehouse.hold("SELECT 'source'") as check:
+    write = f"INSERT INTO {SOURCE} VALUES (0, 'x')"
+    if phase == "prepare":
+        warehouse.sql(write)
+    else:
+        warehouse.meanwhile("DENY", write, at="start")
+    with warehouse.hold("SELECT 'target'") as check:
         hoist.ctl("cutover", "sales", "--yes", "--accept", "FREEZE_TOO_LONG")
         check.wait()
         hoist.ctl("rollback", "sales", *GO)
-    assert not [grant for grant in warehouse.grants("hive_metastore") if "DENIED" in str(grant)]
-    assert hoist.table(table)["state"] == "failed"
+    assert not [grant for grant in warehouse.grants() if "DENIED" in grant["action"]]
+    assert hoist.table(table)["state"] == "failed" and hoist.table(table)["error"]
     hoist.ctl("retry", "--wait")
     assert (hoist.table(table)["state"], hoist.table(table)["target_rows"]) == ("done", 11)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness.estate import outcome_of
+from harness.cutover import GO
+from harness.estate import LARGE, outcome_of
 
 ROW = "VALUES (1, 'more')"
 TARGET = "main.sales.orders"
@@ -25,27 +26,72 @@ def test_a_replace_that_lost_to_a_writer_is_not_sent_again(warehouse, hoist):
     assert warehouse.table(TARGET)["rows"] == 11 and hoist.states() == {"sales.orders": "done"}
 
 
-def test_a_write_during_the_scan_of_the_source_survives(warehouse, hoist):
-    migrate(warehouse, hoist, format="hive")
-    warehouse.sql(f"INSERT INTO sales.orders {ROW}, (2, 'two')")
-    warehouse.meanwhile("SELECT 'source'", f"INSERT INTO {TARGET} {ROW}")
-    assert "TARGET_WRITTEN" in hoist.ctl("refresh", "sales", "--wait", code=1).out
-    assert warehouse.table(TARGET)["rows"] == 11
+def prepare(warehouse, hoist, command, **table):
+    """Leaves a table for which the command would drop or replace something."""
+    warehouse.seed("sales.orders", **table)
+    hoist.start(cutover={"retention": "0"}).ctl("enqueue", "sales", "--wait")
+    if command == "refresh":
+        warehouse.sql(f"INSERT INTO sales.orders {ROW}, (2, 'two')")
+    if command == "purge":
+        hoist.ctl("cutover", "sales", *GO)
+        return [command, "sales", "--accept", "UNPARSED_TEXT", *GO]
+    return [command, "sales", *(["--wait"] if command == "refresh" else GO)]
 
 
-def test_a_pause_between_the_checks_and_the_replace_repeats_them(warehouse, hoist):
-    migrate(warehouse, hoist)
-    warehouse.sql(f"INSERT INTO sales.orders {ROW}, (2, 'two')")
-    with warehouse.hold("DESCRIBE HISTORY", skip=1, at="end") as hold:
-        hoist.ctl("refresh", "sales")
+@pytest.mark.parametrize(
+    ("command", "table", "change", "code"),
+    [
+        ("refresh", {"format": "hive"}, [f"INSERT INTO {TARGET} {ROW}"], "TARGET_WRITTEN"),
+        ("refresh", {"format": "hive"}, THEIRS, "NOT_OWN"),
+        ("refresh", {"location": "s3://lake/orders"}, THEIRS, "NOT_OWN"),
+        ("purge", {"format": "hive"}, THEIRS[:1], "TARGET_GONE"),
+        ("purge", {"format": "hive"}, [], None),
+    ],
+)
+def test_a_long_scan_repeats_the_other_checks(warehouse, hoist, command, table, change, code):
+    words = prepare(warehouse, hoist, command, bytes=LARGE, **table)
+    mark = warehouse.mark()
+    with warehouse.hold("SELECT 'source'") as scan:
+        waiting = hoist.background(*words)
+        scan.wait()
+        warehouse.advance(600)
+        warehouse.sql(*change)
+    assert (code or "1 purged") in waiting.communicate()[0]
+    assert bool(warehouse.writes(after=mark)) == (code is None)
+    assert len(warehouse.ledger("SELECT 'source'", after=mark)) == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "last_before", "change", "code"),
+    [
+        ("refresh", "DESCRIBE HISTORY `main`", f"INSERT INTO {TARGET} {ROW}", "TARGET_WRITTEN"),
+        ("refresh", "DESCRIBE HISTORY `hive", f"INSERT INTO {TARGET} {ROW}", "TARGET_WRITTEN"),
+        ("revert", "DESCRIBE DETAIL `main`", "DROP TABLE sales.orders", "SOURCE_MISSING"),
+    ],
+)
+def test_a_pause_among_the_checks_repeats_them(
+    warehouse, hoist, command, last_before, change, code
+):
+    words = prepare(warehouse, hoist, command, format="delta")
+    mark = warehouse.mark()
+    with warehouse.hold(last_before, at="end", times=1) as hold:
+        waiting = hoist.background(*words)
         hold.wait()
-        hoist.ctl("pause")
-    hoist.wait_for("sales.orders", activity="refresh_copy: replace")
-    warehouse.advance(3600)
-    warehouse.sql(f"INSERT INTO {TARGET} {ROW}")
-    hoist.restart().ctl("resume")
-    assert hoist.wait_for("sales.orders", activity=None)["error_code"] == "TARGET_WRITTEN"
-    assert warehouse.table(TARGET)["rows"] == 11
+        hoist.stop()
+    warehouse.advance(600)
+    warehouse.sql(change)
+    hoist.start()
+    assert code in waiting.communicate()[0]
+    assert not warehouse.writes(after=mark)
+
+
+def test_a_lost_sync_of_a_moved_source_leaves_the_target_hoists_own(warehouse, hoist):
+    migrate(warehouse, hoist, location="s3://lake/old")
+    warehouse.sql("DROP TABLE sales.orders")
+    warehouse.seed("sales.orders", location="s3://lake/new")
+    warehouse.rule("close", "SYNC TABLE")
+    hoist.ctl("refresh", "sales", "--wait")
+    assert warehouse.table(TARGET)["location"] == "s3://lake/new"
 
 
 def test_a_sync_is_not_sent_again_over_a_table_of_someone_else(warehouse, hoist):

@@ -30,6 +30,30 @@ def test_a_table_that_is_always_turned_away_lets_the_others_pass(warehouse, hois
     hoist.wait_for("sales.stubborn", state="done")
 
 
+def test_a_drop_that_is_always_turned_away_lets_the_others_pass(warehouse, hoist):
+    warehouse.seed("sales.stubborn", "sales.other")
+    hoist.start(migrate={"concurrency": 1}).ctl("enqueue", "sales.stubborn", "--wait")
+    with warehouse.fail("DROP TABLE .*stubborn", "Please try again later.") as drops:
+        hoist.ctl("revert", "sales.stubborn", "--yes")
+        drops.wait()
+        hoist.ctl("enqueue", "sales.other", "--wait")
+    hoist.wait_for("sales.stubborn", state="assessed")
+
+
+def test_a_withdrawal_gives_up_though_its_checks_keep_lapsing(warehouse, hoist):
+    warehouse.seed("sales.raw", location="s3://lake/raw")
+    sums = [["source", "10", "1", "10", "10"], ["target", "9", "2", "9", "9"]]
+    warehouse.answer("SELECT 'source'", list("abcde"), sums)
+    holds = [warehouse.hold("DROP TABLE", skip=n, times=1) for n in range(3)]
+    drops = warehouse.fail("DROP TABLE", INTERNAL)
+    waiting = hoist.start(migrate=THREE).background("enqueue", "sales", "--wait")
+    for hold in holds:
+        with hold:
+            hold.wait()
+            warehouse.advance(120)
+    assert "gave way" in waiting.communicate()[0] and drops.hits == 3
+
+
 def test_a_spent_lineage_quota_leaves_only_lineage_unknown(warehouse, hoist):
     warehouse.seed("sales.orders")
     hoist.start(migrate=THREE).ctl("assess", "sales")

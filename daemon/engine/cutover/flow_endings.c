@@ -1,6 +1,7 @@
 /* The coordinator after its commit or its failure, and when it is recalled. The first two cannot
  * fail: they insist. */
 #include "daemon/engine/cutover/cutover.h"
+#include "daemon/store/objects.h"
 
 static bool has_recorded(const Task *task, const Object *object, const char *key)
 {
@@ -82,8 +83,21 @@ static const Flow *choose_reclaim(Task *task, const Cutover *cutover, Object *ob
     return was_given ? &flow_reclaim_target : NULL;
 }
 
+static void fail_if_cut_short(Store *store, Object *object)
+{
+    if (object->state != STATE_DONE || store_task_of(store, object->id) >= 0 ||
+        !(object_is_unverified(object) || object->proof.disproved))
+        return;
+    object_set_state(object, STATE_FAILED);
+    if (!object->error.code)
+        object_set_error(object, "rollback", CODE_CANCELLED,
+                         "its refresh was cut short before the target was verified");
+    store_object_save(store, object);
+}
+
 static const Flow *choose_restore(Task *task, const Cutover *cutover, Object *object)
 {
+    fail_if_cut_short(task->store, object);
     return has_recorded(task, object, "grants") ? &flow_restore_table : NULL;
 }
 

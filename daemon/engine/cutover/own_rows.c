@@ -26,7 +26,9 @@ void adopted_record(Task *task)
     const cJSON *made = json_get(task->vars, "made");
     g_autofree char *place = object_place(task->store, object);
     bool is_delta = text_equal(json_text(made, "provider"), "delta");
-    bool shares = text_same(json_text(made, "type"), "EXTERNAL") &&
+    /* Through an unknown mount a match is a guess, and a managed table is seldom synced. */
+    bool doubtful = place_is_mounted(place) && object_is_copy(object);
+    bool shares = !doubtful && text_same(json_text(made, "type"), "EXTERNAL") &&
                   is_delta == object_is_delta(object) &&
                   places_may_be_one(place, json_text(made, "location"));
     cJSON *note = json_object_at(object->notes, "adopted");

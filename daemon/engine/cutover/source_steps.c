@@ -319,9 +319,6 @@ static Result finish_restore(Task *task, const Failure *failure)
         return RESULT_FAILED;
     }
     json_unset(grants_notes(object), "frozen");
-    /* The undo may have cut a refresh short. */
-    if (object->state == STATE_DONE && (object_is_unverified(object) || object->proof.disproved))
-        object_set_state(object, STATE_FAILED);
     return RESULT_OK;
 }
 

@@ -107,16 +107,17 @@ static Result finish(Task *task, const Failure *failure)
     return failure ? RESULT_FAILED : RESULT_OK;
 }
 
-#define STEPS_REVERT &step_rehearsed, &step_drop, &step_unmark_source
+extern const Flow flow_revert;
 
-const Flow flow_revert_copy = {"revert_copy",
-                               STEPS(&step_own_copy, &step_target_history, STEPS_REVERT), rescue,
-                               finish, task_is_bound};
-const Flow flow_revert_sync = {"revert_sync", STEPS(STEPS_OWN_SYNC, STEPS_REVERT), rescue, finish,
-                               task_is_bound};
-const Flow flow_revert_view = {"revert_view",
-                               STEPS(&step_target_properties, &step_own_view, STEPS_REVERT), rescue,
-                               finish, task_is_bound};
+#define REVERT(name, ...)                                                                   \
+    {                                                                                       \
+        name, STEPS(__VA_ARGS__, &step_rehearsed, &step_drop, &step_unmark_source), rescue, \
+            finish, task_is_bound, .checks.flow = &flow_revert                              \
+    }
+
+const Flow flow_revert_copy = REVERT("revert_copy", &step_own_copy, &step_target_history);
+const Flow flow_revert_sync = REVERT("revert_sync", STEPS_OWN_SYNC);
+const Flow flow_revert_view = REVERT("revert_view", &step_target_properties, &step_own_view);
 
 static const Flow *checks_for(const Object *object)
 {

@@ -38,6 +38,7 @@ static const Step step_defer = {"defer", EFFECT_NONE, plan_defer};
 
 static Verdict plan_sync(Task *task, Action *action)
 {
+    text_set(&task->object->proof.location, NULL); /* the target may move with its source */
     return run_sql(action, sync_sql(task->object));
 }
 
@@ -47,7 +48,6 @@ static Verdict synced(Task *task)
     json_set_text(task->object->facts.properties, PROPERTY_UPGRADED_TO, target);
     json_set_flag(task->vars, "unproven", !task->object->proof.published);
     json_unset(task->vars, "made");
-    text_set(&task->object->proof.location, NULL);
     text_set(&task->object->proof.shape, NULL);
     task->object->proof.published = task->object->proof.source_marked = true;
     task_bind(task);
@@ -131,7 +131,7 @@ const Flow flow_sync = {
     .finish = finish_object,
     .must_go_on = task_is_bound,
     .preview = preview_sync,
-    .checks = &step_look,
+    .checks.step = &step_look,
 };
 
 #define NEEDS_CLUSTER "only a cluster can make a managed table external, and cluster_id is not set"
@@ -237,7 +237,8 @@ static Verdict rescue_verify(Task *task)
     g_autofree char *message = g_strdup(failure->message);
     bool moved_on = !text_equal(shape, object->proof.shape) ||
                     !text_equal(object->facts.listing, object->proof.listing);
-    if (moved_on && (code == CODE_VERIFY_MISMATCH || code == CODE_SCHEMA_MISMATCH))
+    if (object->proof.shape && moved_on &&
+        (code == CODE_VERIFY_MISMATCH || code == CODE_SCHEMA_MISMATCH))
         return task_fail(task, CODE_SOURCE_CHANGED, "%s", message);
     return FAIL;
 }

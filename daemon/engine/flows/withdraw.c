@@ -22,8 +22,6 @@ static Verdict plan_withdrawn(Task *task, Action *action)
 
 static const Step step_withdrawn = {"withdrawn", EFFECT_NONE, plan_withdrawn};
 
-#define STEPS_WITHDRAW &step_withdraw, &step_unmark_source, &step_withdrawn
-
 /* A target that is gone may be the work of an earlier try. */
 static Verdict absorb_present(Task *task, const Outcome *outcome)
 {
@@ -34,16 +32,23 @@ static Verdict absorb_present(Task *task, const Outcome *outcome)
 static const Step step_present = {"find_unproven", EFFECT_READ, plan_target_properties,
                                   absorb_present, true};
 
+static Verdict plan_own(Task *task, Action *action)
+{
+    return task->object->kind == KIND_VIEW ? step_own_view.plan(task, NULL)
+                                           : plan_inspect(task, action);
+}
+
+static Verdict absorb_own(Task *task, const Outcome *outcome)
+{
+    Verdict verdict = step_inspect.absorb(task, outcome);
+    return verdict.kind == VERDICT_NEXT ? step_own_sync.plan(task, NULL) : verdict;
+}
+
+static const Step step_own = {"check_unproven", EFFECT_READ, plan_own, absorb_own, true};
+
 const Flow flow_withdraw = {
     "withdraw",
-    STEPS(&step_present, &step_inspect_first, &step_own_sync, STEPS_WITHDRAW),
-    .finish = finish_object,
-    .must_go_on = task_is_bound,
-};
-
-const Flow flow_withdraw_view = {
-    "withdraw_view",
-    STEPS(&step_present, &step_own_view, STEPS_WITHDRAW),
+    STEPS(&step_present, &step_own, &step_withdraw, &step_unmark_source, &step_withdrawn),
     .finish = finish_object,
     .must_go_on = task_is_bound,
 };
@@ -51,7 +56,7 @@ const Flow flow_withdraw_view = {
 Verdict rescue_in_place(Task *task)
 {
     if (json_flag(task->vars, "unproven"))
-        return SWITCH(task->object->kind == KIND_VIEW ? &flow_withdraw_view : &flow_withdraw, NULL);
+        return SWITCH(&flow_withdraw, NULL);
     if (code_parse(task->row.failure.code) != CODE_TARGET_GONE ||
         !json_flag(task->vars, "migrating") || task_is_bound(task))
         return FAIL;

@@ -49,8 +49,8 @@ static Verdict copy_again(Task *task, const char *why)
     task_event(task, "again", why);
     task_forgive(task);
     json_set_int(task->vars, "recopies", recopies);
-    for (const char *const *key = TEXT_LIST("made", "restated", "resumed", "changed", "bound",
-                                            "source_version", "target_version");
+    for (const char *const *key = TEXT_LIST("made", "restated", "resumed", "changed", "scanned",
+                                            "bound", "source_version", "target_version");
          *key; key++)
         json_unset(task->vars, *key);
     text_set(&object->staging, NULL);

@@ -87,7 +87,7 @@ static Verdict plan_source_checksum(Task *task, Action *action)
 {
     const Object *object = task->object;
     TableName source = object_source(object);
-    if (json_get(task->vars, "changed") || object_is_delta(object) ||
+    if (json_get(task->vars, "changed") || object_is_delta(object) || task_has_scanned(task) ||
         (object->facts.listing && text_equal(object->facts.listing, object->proof.listing)))
         return NEXT;
     char *sql = checksum_sql(object->facts.columns, (Side){&source, -1}, (Side){0});
@@ -98,6 +98,7 @@ static Verdict absorb_source_checksum(Task *task, const Outcome *outcome)
 {
     Object *object = task->object;
     g_autofree char *checksum = checksum_of(outcome->rows, "source");
+    task_scanned(task);
     if (!object->proof.checksum)
         json_set_text(task->vars, "source_sum", checksum);
     else if (!text_equal(checksum, object->proof.checksum))
@@ -181,5 +182,3 @@ static Verdict absorb_target_history(Task *task, const Outcome *outcome)
 
 const Step step_target_history = {"target_history", EFFECT_READ, plan_target_history,
                                   absorb_target_history};
-
-const Step step_last_look = {"last_look", EFFECT_READ, plan_target_history, absorb_target_history};

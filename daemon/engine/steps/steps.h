@@ -106,7 +106,6 @@ extern const Step step_source_history, step_source_checksum;
 
 /* Fail unless a copy is Hoist's own, and nobody else has written to it. */
 extern const Step step_own_copy, step_target_history;
-extern const Step step_last_look; /* the history again, since a scan of the source can take hours */
 
 /* Reads DESCRIBE HISTORY. While `history_falls_short`, answer AGAIN. */
 Verdict run_history(Task *task, Action *action, const TableName *table);
