@@ -9,11 +9,38 @@ static char *question(const cJSON *report)
     return tables > 0 ? g_strdup_printf("Stop the writers of %s, and cut over?", count) : NULL;
 }
 
+static bool is_needed(const cJSON *report, const char *job_id)
+{
+    const cJSON *object, *job;
+    cJSON_ArrayForEach (object, json_get(report, "objects"))
+        cJSON_ArrayForEach (job, json_get(json_get(json_get(object, "detail"), "whole"), "jobs"))
+            if (text_equal(json_text(object, "outcome"), "ok") &&
+                g_ascii_strtoull(json_text(job, "id"), NULL, 10) ==
+                    g_ascii_strtoull(job_id, NULL, 10))
+                return true;
+    return false;
+}
+
+/* With --each, a job of a table that was refused would now name none of the tables. */
+static void narrow(cJSON *args, const cJSON *report)
+{
+    if (!json_flag(args, "each"))
+        return;
+    for (const char *const *key = TEXT_LIST("writer_job", "reader_job", "repointed"); *key; key++) {
+        g_autoptr(cJSON) given = cJSON_DetachItemFromObject(args, *key);
+        const cJSON *job;
+        cJSON_ArrayForEach (job, given)
+            if (is_needed(report, job->valuestring))
+                json_append_text(json_array_at(args, *key), job->valuestring);
+    }
+}
+
 static ExitCode run(Invocation *call)
 {
     Queueing how = {.done = json_flag(call->args, "hold") ? "held" : "cut over",
                     .print = cutover_print_check,
                     .question = question,
+                    .narrow = narrow,
                     .progress = cutover_progress};
     return queue_run(call, &how);
 }

@@ -7,7 +7,6 @@
 
 enum { MOVES_SHOWN = 20 };
 
-/* Prints up to `limit` of a result's `list`, and says how many of `count` that leaves. */
 static void print_review(const cJSON *result, const char *moving)
 {
     print_mapping_findings(result, "errors", "error_count", "Error", G_MAXINT);

@@ -228,6 +228,8 @@ static ExitCode rehearse(Invocation *call, const Queueing *how, cJSON **confirme
     say_all_aside(false);
     if (!select_listed(call->args, report, &error))
         return command_fail(call, error);
+    if (how->narrow)
+        how->narrow(call->args, report);
     ExitCode code = command_confirm(call, question);
     if (code == EXIT_OK)
         *confirmed = g_steal_pointer(&report);

@@ -23,6 +23,9 @@ typedef struct {
      * A yes goes only for the objects that the dry run found "ok". */
     char *(*question)(const cJSON *dry_report);
 
+    /* After a yes, fits the other arguments to those objects. */
+    void (*narrow)(cJSON *args, const cJSON *dry_report);
+
     /* More for the progress line, or NULL. This report has no `objects`. */
     char *(*progress)(const cJSON *report);
 

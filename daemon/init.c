@@ -11,11 +11,12 @@
 #include "daemon/warehouse/blocking.h"
 
 /* Under sudo, the mapping must still be the daemon's to read. */
-static bool give_to_folders_owner(FILE *file, const char *folder)
+static void give_to_folders_owner(FILE *file, const char *path, const char *folder)
 {
     struct stat info;
-    return geteuid() == 0 && stat(folder, &info) == 0 &&
-           fchown(fileno(file), info.st_uid, info.st_gid) == 0;
+    if (geteuid() == 0 && stat(folder, &info) == 0 &&
+        fchown(fileno(file), info.st_uid, info.st_gid) != 0)
+        fprintf(stderr, "hoistd: %s stays root's: %s\n", path, g_strerror(errno));
 }
 
 static bool create_file(const char *path, const char *text, int folder_mode, GError **error)
@@ -25,7 +26,7 @@ static bool create_file(const char *path, const char *text, int folder_mode, GEr
     if (!file)
         return error_set(error, CODE_SYSTEM, "cannot create %s: %s%s", path, g_strerror(errno),
                          errno == EACCES ? "; use sudo, or name another file with --config" : "");
-    give_to_folders_owner(file, folder);
+    give_to_folders_owner(file, path, folder);
     bool written = fputs(text, file) >= 0;
     if (fclose(file) == 0 && written)
         return true;

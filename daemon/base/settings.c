@@ -97,7 +97,8 @@ static bool is_first(Reader *reader, const char *key)
  * okta:temps and CN=temps are names. */
 static int principal_separator(const char *line)
 {
-    static const char *const clearest_first[] = {"^" QUOTED " *\\K[=:]", "[=:](?= *<(?i)skip>)",
+    static const char *const clearest_first[] = {"^" QUOTED " *\\K[=:]",
+                                                 "[=:](?= *(" QUOTED "|<(?i)skip>) *([#;].*)?$)",
                                                  "(?<= )=|=(?= )", "=|: ", ":"};
     g_autofree char *bare = without_comment(line, true, false);
     for (size_t i = 0; i < G_N_ELEMENTS(clearest_first); i++) {

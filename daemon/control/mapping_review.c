@@ -68,6 +68,10 @@ MappingReview *mapping_review_new(Engine *engine, MappingProposal proposal,
     review->claims = g_array_new(false, false, sizeof(Claim));
     review->targets = g_hash_table_new(g_str_hash, g_str_equal);
     review->strings = g_string_chunk_new(STRING_BLOCK);
+    const GArray *doubtful = proposal.written->doubtful;
+    for (guint i = 0; i < doubtful->len; i++)
+        findings_add(&findings->warnings, g_array_index(doubtful, int, i),
+                     "this is passed over as a comment or a title, but may have been an entry");
     return review;
 }
 

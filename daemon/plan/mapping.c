@@ -12,6 +12,7 @@ Mapping *mapping_new(GBytes *text)
     Mapping *mapping = g_rc_box_new0(Mapping);
     mapping->text = g_bytes_ref(text);
     mapping->entries = g_array_new(false, false, sizeof(MappingEntry));
+    mapping->doubtful = g_array_new(false, false, sizeof(int));
     mapping->index = g_hash_table_new(g_str_hash, g_str_equal);
     mapping->strings = g_string_chunk_new(STRING_BLOCK);
     return mapping;
@@ -27,6 +28,7 @@ static void mapping_clear(void *data)
     Mapping *mapping = data;
     g_bytes_unref(mapping->text);
     g_array_unref(mapping->entries);
+    g_array_unref(mapping->doubtful);
     g_hash_table_unref(mapping->index);
     g_string_chunk_free(mapping->strings);
 }

@@ -20,6 +20,7 @@ struct Mapping {
     GArray *entries;   /* in the order of the file */
     GHashTable *index; /* key to position in `entries`, from 1 */
     GStringChunk *strings;
+    GArray *doubtful; /* the lines, as int, of comments and titles that may have been entries */
 };
 
 Mapping *mapping_new(GBytes *text);

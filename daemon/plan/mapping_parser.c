@@ -93,10 +93,13 @@ Mapping *mapping_parser_result(MappingParser *parser)
 static bool is_comment(const char *text)
 {
     return *text == '#' &&
-           !text_any(text, text_starts,
-                     TEXT_LIST("#REF!", "#N/A", "#NAME?", "#VALUE!", "#NUM!", "#NULL!", "#DIV/0!",
-                               "#ERROR!", "#SPILL!", "#CALC!", "#FIELD!", "#BLOCKED!", "#BUSY!",
-                               "#CONNECT!", "#UNKNOWN!", "#GETTING_DATA"));
+           !text_any(text, text_starts, TEXT_LIST("#REF!", "#N/A", "#NAME?", "#VALUE!", "#NUM!"));
+}
+
+/* Such as #DIV/0! or #SPILL!. */
+static bool may_be_error_value(const char *text)
+{
+    return g_regex_match_simple("^#([A-Z/0]+!|GETTING_DATA)$", text, 0, 0);
 }
 
 /* Such as 3, 2024-05-01T10:00Z, 1.5.2024 or 1-May-24. */
@@ -107,12 +110,15 @@ static bool is_date_or_number(const MappingName *name)
 }
 
 /* Whether the row says nothing: it is empty, a comment, or only has notes. */
-static bool is_blank(const MappingLayout *layout, const SheetRow *row)
+static bool is_blank(Mapping *mapping, const SheetRow *row)
 {
+    const MappingLayout *layout = &mapping->layout;
     int first = layout->ucx ? COLUMN_SRC_SCHEMA : COLUMN_ELEMENT;
     int last = layout->ucx ? COLUMN_DST_TABLE : COLUMN_TARGET;
     for (int column = first; column <= last; column++) {
         g_autofree char *text = mapping_cell_trim(sheet_cell(row, layout->columns[column]));
+        if (is_comment(text) && may_be_error_value(text))
+            g_array_append_val(mapping->doubtful, row->line);
         if (*text)
             return is_comment(text);
     }
@@ -140,7 +146,7 @@ static void read_row(MappingParser *parser, const SheetRow *row)
         findings_add(parser->errors, row->line, "%s", row->problem);
         return;
     }
-    if (is_blank(layout, row) || mapping_layout_is_header(layout, row))
+    if (is_blank(parser->mapping, row) || mapping_layout_is_header(layout, row))
         return;
     g_auto(MappingName) element = {0};
     g_auto(MappingName) target = {0};
@@ -148,9 +154,11 @@ static void read_row(MappingParser *parser, const SheetRow *row)
     bool good = read_entry(layout, row, &element, &target, &error);
     if (row->start < layout->header_start) {
         /* Titles are passed over, but sorting a sheet can move entries up here. A date is none. */
-        if (good && !is_date_or_number(&target))
+        if (good && !(target.count && g_ascii_isdigit(*target.parts[0])))
             findings_add(parser->errors, row->line,
                          "this looks like an entry but is above the header; move or remove it");
+        else if (good && !is_date_or_number(&target))
+            g_array_append_val(parser->mapping->doubtful, row->line);
         return;
     }
     const MappingEntry *earlier =

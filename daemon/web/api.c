@@ -28,14 +28,16 @@ static const struct {
 
 static bool add_param(cJSON *args, const char *key, const char *value, GError **error)
 {
-    bool yes = text_any(value, text_equal, TEXT_LIST("true", "1"));
+    bool is_flag = text_any(key, text_equal, flags);
+    bool yes = text_any(value, text_same, TEXT_LIST("true", "1", "yes", "on"));
     if (text_any(key, text_equal, lists))
         json_append_text(json_array_at(args, key), value);
-    else if (json_get(args, key))
+    else if (json_get(args, key) &&
+             (is_flag ? json_flag(args, key) != yes : !text_equal(json_text(args, key), value)))
         return error_set(error, CODE_USAGE, "`%s` is given twice", key);
-    else if (!text_any(key, text_equal, flags))
+    else if (!is_flag)
         json_set_text(args, key, value);
-    else if (yes || text_any(value, text_equal, TEXT_LIST("false", "0")))
+    else if (yes || text_any(value, text_same, TEXT_LIST("false", "0", "no", "off", "")))
         json_set_flag(args, key, yes);
     else
         return error_set(error, CODE_USAGE, "`%s` must be true or false", key);
@@ -87,7 +89,9 @@ static void call_command(const Visit *visit, const char *command, bool posted)
     struct evbuffer *body = evhttp_request_get_input_buffer(visit->request);
     g_autoptr(GError) error = NULL;
     cJSON *args = NULL;
-    if (posted ? !text_empty(query) : evbuffer_get_length(body) > 0)
+    /* Scripts add `?_=TIME` to get past caches. */
+    bool has_query = !text_empty(query) && !g_regex_match_simple("^_=[^&]*$", query, 0, 0);
+    if (posted ? has_query : evbuffer_get_length(body) > 0)
         error_set(&error, CODE_USAGE, "arguments go in the body of a POST, or the query of a GET");
     else
         args = posted ? body_args(body, &error) : query_args(query, &error);

@@ -6,7 +6,7 @@ import os
 import pty
 import subprocess
 
-from harness.cutover import GO
+from harness.cutover import GO, add_writer, seed_orders
 from harness.hoist import Reply, check_sanitizers
 
 
@@ -92,6 +92,16 @@ def test_tables_that_cut_over_together_are_not_parted_by_a_refusal(warehouse, ho
     reply = answer_yes(hoist, "cutover", "sales")
     assert reply.code == 1 and "[y/N]" not in reply.err
     assert hoist.table("sales.a")["cutover"] is None
+
+
+def test_the_job_of_a_refused_table_does_not_fail_the_others(warehouse, hoist):
+    seed_orders(warehouse)
+    warehouse.seed("sales.big", bytes=10**10)
+    jobs = [add_writer(warehouse, name) for name in ("sales.orders", "sales.big")]
+    hoist.start(migrate={"max_table_size": "1GB"}).ctl("enqueue", "sales", "--wait")
+    answer_yes(hoist, "cutover", "sales", "--each", *(f"--writer-job={job}" for job in jobs))
+    assert [row["cutover"] for row in hoist.tables().values()] == [None, "committed"]
+    assert warehouse.job(jobs[0])["parameters"][0]["default"] == "main.sales.orders"
 
 
 def test_a_name_that_reads_as_a_glob_is_not_sent_as_one(warehouse, hoist):

@@ -163,6 +163,13 @@ def test_check_suggests_the_nearest_name(warehouse, hoist):
     assert targets(hoist, "sales.orders")["sales.orders"] == "main.sales.orders"
 
 
+def test_a_comment_or_title_that_may_be_an_entry_is_passed_over_with_a_warning(hoist):
+    rows = ["Made,2024-05-01", "sales,2024_archive", "Element,Target", "<Root>,main", "#SPILL!,a"]
+    hoist.mapping.write_text("\n".join([*rows, "#DIV/0!,<Skip>", "# a remark!"]))
+    warnings = hoist.start().json("reload")["warnings"]
+    assert [each["line"] for each in warnings if "passed over" in each["message"]] == [2, 5, 6]
+
+
 def test_a_reload_gives_the_mappings_warnings(warehouse, hoist):
     assessed(warehouse, hoist, "playground.toys")
     hoist.set_mapping("playgroud,<Skip>")

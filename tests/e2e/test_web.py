@@ -141,9 +141,10 @@ def test_an_argument_is_honoured_or_refused(warehouse, web):
     assert web.send("/api/retry?select=sales", method="POST").status == 400
     assert web.send("/api/enqueue?dry_run=true", b'{"all": true}').status == 400
     assert web.send("/api/tables", b'{"select": ["sales"]}', method="GET").status == 400
-    for query in "state=done&state=failed", "all=yes":
+    for query in "state=done&state=failed", "all=maybe":
         assert web.send(f"/api/tables?{query}").status == 400
-    assert web.send("/api/databases?brief=false&state=done,failed").status == 200
+    assert web.send("/api/databases?brief=False&limit=5&limit=5").status == 200
+    assert web.send("/api/resume?_=123", EMPTY).status == 200
     assert web.hoist.query("SELECT step FROM events WHERE step IN ('retry', 'enqueue')") == []
 
 

@@ -104,6 +104,7 @@ static void test_principals_may_have_separators_in_their_names(void)
         {"\"a = b # c\"=\"d = e\"", "a = b # c", "d = e"},
         {"CN=temps=<skip>", "cn=temps", ""},
         {"old=CN=new", "old", "CN=new"},
+        {"ops=\"CN = ops\"", "ops", "CN = ops"},
         {"old=okta:new", "old", "okta:new"},
         {"old: new ; a=b", "old", "new"},
         {"old:new", "old", "new"},
