@@ -142,7 +142,7 @@ static char *suggest(Engine *engine, const char *selector)
         return text_equal(database.best, selector) ? NULL : g_strdup(database.best);
 
     g_auto(Nearest) table = {parts[1]};
-    g_autoptr(cJSON) names = store_database_names(engine->store, database.best);
+    g_autoptr(cJSON) names = store_names_in(engine->store, database.best);
     cJSON_ArrayForEach (entry, names)
         nearest_offer(&table, json_text(entry, "name"));
     if (!table.best && database.distance == 0)

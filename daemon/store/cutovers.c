@@ -225,14 +225,6 @@ void store_members_answer(Store *store, int64_t cutover_id, int64_t request_id, 
             "iidjj", cutover_id, request_id, succeeded, each, first);
 }
 
-bool store_member_is_answered(Store *store, int64_t request_id, int64_t object_id)
-{
-    return db_int(store,
-                  "SELECT outcome != 'selected' FROM request_objects "
-                  "WHERE request_id = ? AND object_id = ?",
-                  "ii", request_id, object_id) == 1;
-}
-
 int64_t store_member_busy_bytes(Store *store, int64_t cutover_id)
 {
     return db_int(store, "SELECT coalesce(sum(size_bytes), 0) " MEMBERS "AND findings ->> 'busy'",

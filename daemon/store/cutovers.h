@@ -82,7 +82,6 @@ void store_members_select(Store *store, int64_t cutover_id, int64_t request_id);
  */
 void store_members_answer(Store *store, int64_t cutover_id, int64_t request_id, bool succeeded,
                           const cJSON *each, const cJSON *first);
-bool store_member_is_answered(Store *store, int64_t request_id, int64_t object_id);
 
 /* The size of the tables that are expected to be copied again during the freeze. */
 int64_t store_member_busy_bytes(Store *store, int64_t cutover_id);

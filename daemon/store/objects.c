@@ -29,7 +29,7 @@ cJSON *store_object_names(Store *store, int64_t after_id, int limit)
                    "id", after_id, limit);
 }
 
-cJSON *store_database_names(Store *store, const char *database)
+cJSON *store_names_in(Store *store, const char *database)
 {
     return db_rows(store, "SELECT name FROM objects WHERE database = ? LIMIT 20000", "s", database);
 }

@@ -12,7 +12,7 @@ void store_object_save(Store *store, Object *object);
 cJSON *store_object_names(Store *store, int64_t after_id, int limit);
 
 /* Each {name} in a database, up to a number that one turn can compare with a misspelt one. */
-cJSON *store_database_names(Store *store, const char *database);
+cJSON *store_names_in(Store *store, const char *database);
 
 /* "db.table" of another object with the same target, skipped ones aside; or NULL. */
 char *store_target_rival(Store *store, const Object *object);

@@ -194,3 +194,11 @@ int64_t store_selected_id(Store *store, int64_t request_id, const char *database
                   " WHERE r.request_id = ? AND o.database = ? AND o.name = ?",
                   "iss", request_id, database, name);
 }
+
+bool store_request_has_answered(Store *store, int64_t request_id, int64_t object_id)
+{
+    return db_int(store,
+                  "SELECT outcome != 'selected' FROM request_objects "
+                  "WHERE request_id = ? AND object_id = ?",
+                  "ii", request_id, object_id) == 1;
+}

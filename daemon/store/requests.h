@@ -80,3 +80,6 @@ void store_requests_reopen(Store *store, int64_t object_id);
 
 /* The id of the object with that name, if the request selected it; else -1. */
 int64_t store_selected_id(Store *store, int64_t request_id, const char *database, const char *name);
+
+/* Whether the request has an outcome for the object, or work under way on it. */
+bool store_request_has_answered(Store *store, int64_t request_id, int64_t object_id);

@@ -26,15 +26,19 @@ def test_every_public_name_is_still_there(warehouse, hoist, release):
     )
 
 
-@each_release
-def test_a_store_opens_whole_and_its_work_is_finished(warehouse, hoist, release):
+def restore(warehouse, hoist, release, change=""):
     record.seed(warehouse)
     changes = json.loads((release / "warehouse.json").read_text())
     warehouse.sql(*changes["statements"])
     for name, delta_id in changes["ids"].items():
         warehouse.alter(name, id=delta_id)
     with contextlib.closing(sqlite3.connect(hoist.store)) as store:
-        store.executescript((release / "store.sql").read_text())
+        store.executescript((release / "store.sql").read_text() + change)
+
+
+@each_release
+def test_a_store_opens_whole_and_its_work_is_finished(warehouse, hoist, release):
+    restore(warehouse, hoist, release)
     assert len(set(hoist.states().values())) == 10
 
     hoist.start(migrate=record.SETTINGS).ctl("resume")
@@ -51,3 +55,12 @@ def test_a_store_opens_whole_and_its_work_is_finished(warehouse, hoist, release)
     left = {name: state for name, state in hoist.states().items() if state != "done"}
     assert left == {f"sales.{state}": state for state in ("adopted", "manual", "skipped")}
     assert warehouse.table("main.sales.done")["rows"] == 11
+
+
+def test_a_mismatch_in_a_store_of_format_8_still_needs_a_comparison(warehouse, hoist):
+    mismatch = "state = 'failed', error_code = 'VERIFY_MISMATCH' WHERE name = 'done'"
+    restore(warehouse, hoist, record.FOLDER / "0.1.0", f"UPDATE objects SET {mismatch};")
+    warehouse.alter("main.sales.done", rows=9)
+    hoist.start(migrate=record.SETTINGS).ctl("resume")
+    hoist.ctl("retry", "sales.done", "--wait")
+    assert warehouse.table("main.sales.done")["rows"] == 10

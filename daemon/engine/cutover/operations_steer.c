@@ -29,7 +29,7 @@ static Result admit(Engine *engine, Request *request, Object *object, const Stee
                     GError **error)
 {
     Store *store = engine_store(engine);
-    if (store_member_is_answered(store, request->id, object->id))
+    if (store_request_has_answered(store, request->id, object->id))
         return RESULT_SELECTED;
     g_autoptr(Cutover) cutover = store_cutover(store, store_cutover_of_object(store, object->id));
     if (!cutover)

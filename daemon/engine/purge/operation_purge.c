@@ -32,7 +32,7 @@ static Verdict for_unanswered(Task *task, bool (*each)(Task *task, const Object 
                                                   json_int(task->vars, "after", 0), SLICE);
     for (guint i = 0; i < ids->len; i++) {
         int64_t id = g_array_index(ids, int64_t, i);
-        g_autoptr(Object) object = store_member_is_answered(task->store, purge_id_of(task), id)
+        g_autoptr(Object) object = store_request_has_answered(task->store, purge_id_of(task), id)
                                        ? NULL
                                        : store_object(task->store, id);
         if (object && !each(task, object))
