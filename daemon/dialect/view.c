@@ -231,5 +231,6 @@ char *view_shortfall(const Facts *old, const Facts *new, bool exact)
     if (exact && !comment_kept(old->comment, new->comment))
         return g_strdup("it has another comment");
     char *difference = copy_column_differences(old, new);
-    return difference || !exact ? difference : comment_shortfall(old->columns->child, new->columns->child);
+    return difference || !exact ? difference
+                                : comment_shortfall(old->columns->child, new->columns->child);
 }
