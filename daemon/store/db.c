@@ -184,7 +184,7 @@ cJSON *db_rows(Store *store, const char *sql, const char *types, ...)
     return rows;
 }
 
-typedef enum { RECORD_SELECT, RECORD_INSERT, RECORD_COMPARE } RecordVerb;
+typedef enum { RECORD_SELECT, RECORD_INSERT, RECORD_UPDATE } RecordVerb;
 
 static sqlite3_stmt *prepare_record(Store *store, const Table *table, RecordVerb verb)
 {
@@ -195,11 +195,7 @@ static sqlite3_stmt *prepare_record(Store *store, const Table *table, RecordVerb
 
     g_autoptr(GString) names = g_string_new(NULL);
     g_autoptr(GString) marks = g_string_new(NULL);
-    g_autoptr(GString) changes = g_string_new("0");
     for (int i = 1; table->fields[i].name; i++) {
-        g_assert(i < 63);
-        g_string_append_printf(changes, " | ((%s IS NOT ?%d) << %d)", table->fields[i].name, i + 1,
-                               i);
         text_join(names, ", ", table->fields[i].name);
         g_string_append_printf(marks, "%s?%d", i > 1 ? ", " : "", i + 1);
     }
@@ -209,8 +205,9 @@ static sqlite3_stmt *prepare_record(Store *store, const Table *table, RecordVerb
     else if (verb == RECORD_INSERT)
         sql = g_strdup_printf("INSERT INTO %s (id, %s) VALUES (?1, %s)", table->name, names->str,
                               marks->str);
-    else /* a bit for each field that differs */
-        sql = g_strdup_printf("SELECT %s FROM %s WHERE id = ?1", changes->str, table->name);
+    else /* An unchanged row is left alone, which spares the log its pages. */
+        sql = g_strdup_printf("UPDATE %s SET (%s) = (%s) WHERE id = ?1 AND (%s) IS NOT (%s)",
+                              table->name, names->str, marks->str, names->str, marks->str);
     return prepare(store, key, sql);
 }
 
@@ -262,41 +259,12 @@ bool db_load(Store *store, const Table *table, int64_t id, void *record)
     return found;
 }
 
-#define ALL_FIELDS (~(int64_t)0)
-
-static sqlite3_stmt *bind_fields(sqlite3_stmt *statement, const Table *table, const void *record,
-                                 int64_t fields)
-{
-    for (int i = 0; statement && table->fields[i].name; i++)
-        if (fields & (int64_t)1 << i)
-            bind_field(statement, i + 1, &table->fields[i], record);
-    return statement;
-}
-
-/* Each column that an UPDATE names costs its indexes' pages and its triggers, changed or not. */
-static void update_changed(Store *store, const Table *table, const void *record)
-{
-    sqlite3_stmt *compare =
-        bind_fields(prepare_record(store, table, RECORD_COMPARE), table, record, ALL_FIELDS);
-    int64_t changed = step(store, compare) ? column_int(compare, 0) : 0;
-    finish(compare);
-    if (!changed)
-        return;
-    g_autoptr(GString) set = g_string_new(NULL);
-    for (int i = 1; table->fields[i].name; i++)
-        if (changed & (int64_t)1 << i)
-            g_string_append_printf(set, "%s%s = ?%d", set->len ? ", " : "", table->fields[i].name,
-                                   i + 1);
-    g_autofree char *sql = g_strdup_printf("UPDATE %s SET %s WHERE id = ?1", table->name, set->str);
-    run(store, bind_fields(prepare(store, g_intern_string(sql), sql), table, record, changed | 1));
-}
-
 void db_save(Store *store, const Table *table, void *record)
 {
     int64_t *id = &FIELD_IN(int64_t, table->fields, record);
-    if (*id >= 0)
-        update_changed(store, table, record);
-    else if (run(store, bind_fields(prepare_record(store, table, RECORD_INSERT), table, record,
-                                    ALL_FIELDS)))
+    sqlite3_stmt *statement = prepare_record(store, table, *id < 0 ? RECORD_INSERT : RECORD_UPDATE);
+    for (int i = 0; statement && table->fields[i].name; i++)
+        bind_field(statement, i + 1, &table->fields[i], record);
+    if (run(store, statement) && *id < 0)
         *id = db_last_id(store);
 }
