@@ -17,12 +17,11 @@ void answer_problem(cJSON *to, Code code, const char *message)
 
 void advise_rerun(Failure *failure, const char *command)
 {
-    if (!failure->hint)
+    if (!failure->hint || code_parse(failure->code) == CODE_TARGET_GONE)
         return;
     GString *hint = g_string_new(failure->hint);
     g_autofree char *again = g_strdup_printf("`hoistctl %s` again", command);
-    if (code_parse(failure->code) != CODE_TARGET_GONE)
-        g_string_replace(hint, "`hoistctl retry`", again, 0);
+    g_string_replace(hint, "`hoistctl retry`", again, 0);
     text_take(&failure->hint, g_string_free(hint, false));
 }
 

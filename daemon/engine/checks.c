@@ -12,6 +12,12 @@ static bool is_long_ago(const Task *task, int64_t instant)
     return warehouse_now(task->engine->warehouse) - instant > CHECKS_LAST;
 }
 
+static bool has_lapsed(const Task *task)
+{
+    return json_flag(task->vars, "lapsed") ||
+           is_long_ago(task, json_int(task->vars, "answered_at", 0));
+}
+
 void checks_answered(Task *task, const Slot *slot)
 {
     /* After a restart, the answer may be as old as the statement. */
@@ -21,8 +27,7 @@ void checks_answered(Task *task, const Slot *slot)
 
 void checks_sending(Task *task)
 {
-    if (json_get(task->vars, "answered_at") &&
-        is_long_ago(task, json_int(task->vars, "answered_at", 0)))
+    if (json_get(task->vars, "answered_at") && has_lapsed(task))
         json_set_flag(task->vars, "lapsed", true);
 }
 
@@ -36,12 +41,6 @@ void task_scanned(Task *task)
 bool task_has_scanned(const Task *task)
 {
     return text_equal(json_text(task->vars, "scanned"), task->object->facts.listing ?: "");
-}
-
-static bool has_lapsed(const Task *task)
-{
-    return json_flag(task->vars, "lapsed") ||
-           is_long_ago(task, json_int(task->vars, "answered_at", 0));
 }
 
 bool checks_are_stale(const Task *task)

@@ -58,6 +58,15 @@ static Verdict back_off(Task *task, const Outcome *outcome)
     return SLEEP(delay_after(task, task_tries(task)));
 }
 
+/* Results expire, so the first that a read loses is read again at once. */
+static Verdict read_again(Task *task, const Outcome *outcome)
+{
+    if (task->row.tries)
+        return back_off(task, outcome);
+    task->row.tries++;
+    return AGAIN;
+}
+
 /* A write that has run but reported no result may have taken effect all the same. */
 static void doubt_write(Task *task, const Step *step, Doubt doubt)
 {
@@ -141,13 +150,7 @@ Verdict judge_outcome(Task *task, const Slot *slot)
         if (!slot_lost_rows(slot))
             break;
         doubt_write(task, step, DOUBT_ENDED);
-        if (slot->action.writes)
-            return AGAIN;
-        if (task->row.tries)
-            return back_off(task, outcome);
-        task->row
-            .tries++; /* results expire, so the first that a read loses is read again at once */
-        return AGAIN;
+        return slot->action.writes ? AGAIN : read_again(task, outcome);
     case OUTCOME_FAILED:
         if (step->absorbs_failure)
             break;

@@ -127,10 +127,11 @@ static const RefName *find_selected(const RefName *name, void *data)
 /* With --each, whether the job is left to the cutover of another of the request's tables. */
 static bool is_anothers(Task *task, const cJSON *settings)
 {
+    if (!task_option(task, "each"))
+        return false;
     g_autoptr(Cutover) cutover = cutover_of(task);
     Search search = {task->store, cutover->request_id};
-    if (task_option(task, "each"))
-        job_visit_tables(settings, find_selected, &search);
+    job_visit_tables(settings, find_selected, &search);
     return search.found;
 }
 

@@ -51,12 +51,17 @@ bool source_needs_proof(const Object *object)
     return target_has_own_rows(object) && facts_have_files(&object->facts);
 }
 
+static bool has_checksum(const Object *object)
+{
+    TableName source = object_source(object);
+    g_autofree char *sql = checksum_sql(object->facts.columns, (Side){&source, -1}, (Side){0});
+    return sql != NULL;
+}
+
 static Verdict plan_rows(Task *task, Action *action)
 {
     const Object *object = task->object;
-    TableName source = object_source(object);
-    g_autofree char *sql = checksum_sql(object->facts.columns, (Side){&source, -1}, (Side){0});
-    if (sql || object->proof.checksum || json_get(task->vars, "changed"))
+    if (object->proof.checksum || json_get(task->vars, "changed") || has_checksum(object))
         return step_source_checksum.plan(task, action);
     if (object->proof.shape && !text_equal(object->facts.listing, object->proof.listing))
         json_set_text(task->vars, "changed", "its files changed");

@@ -1,8 +1,7 @@
 /* Assessment: it reads, and writes nothing. */
 #include "daemon/dialect/describe.h"
-#include "daemon/dialect/sql.h"
 #include "daemon/engine/steps/grants.h"
-#include "daemon/engine/steps/steps.h"
+#include "daemon/engine/steps/sync.h"
 #include "daemon/plan/markers.h"
 #include "daemon/store/containers.h"
 
@@ -14,7 +13,7 @@ static Verdict plan_peek(Task *task, Action *action)
     if (!task_option(task, "peek") || !object_may_move(object) ||
         store_container(task->store, object->target.catalog, NULL) == CONTAINER_UNKNOWN)
         return NEXT;
-    return run_sql(action, sql_format("SHOW TBLPROPERTIES %T", &object->target));
+    return plan_target_properties(task, action);
 }
 
 static Verdict absorb_peek(Task *task, const Outcome *outcome)

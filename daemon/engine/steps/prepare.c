@@ -2,7 +2,7 @@
 #include "common/units.h"
 #include "daemon/dialect/describe.h"
 #include "daemon/dialect/sql.h"
-#include "daemon/engine/steps/steps.h"
+#include "daemon/engine/steps/sync.h"
 #include "daemon/plan/markers.h"
 #include "daemon/store/containers.h"
 #include "daemon/store/granted.h"
@@ -118,14 +118,9 @@ static Verdict absorb_create_schema(Task *task, const Outcome *outcome)
 const Step step_create_schema = {"create_schema", EFFECT_REPEATABLE, plan_create_schema,
                                  absorb_create_schema, true};
 
-static Verdict plan_look(Task *task, Action *action)
-{
-    return run_sql(action, sql_format("SHOW TBLPROPERTIES %T", &task->object->target));
-}
-
 static Verdict plan_glance(Task *task, Action *action)
 {
-    return schema_state(task) == CONTAINER_MADE ? NEXT : plan_look(task, action);
+    return schema_state(task) == CONTAINER_MADE ? NEXT : plan_target_properties(task, action);
 }
 
 static Verdict absorb_look(Task *task, const Outcome *outcome)
@@ -147,5 +142,5 @@ static Verdict absorb_look(Task *task, const Outcome *outcome)
                      origin ? "was migrated from " : "was not migrated from here", origin ?: "");
 }
 
-const Step step_look = {"look", EFFECT_READ, plan_look, absorb_look, true};
+const Step step_look = {"look", EFFECT_READ, plan_target_properties, absorb_look, true};
 const Step step_glance = {"glance", EFFECT_READ, plan_glance, absorb_look, true};
