@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from stateful import stage
+from stateful import rig
 from stateful.script import parse
 from stateful.search import Search, replay, workshop
 
-FAULTS = sorted((Path(stage.__file__).parent / "faults").glob("*.txt"))
+FAULTS = sorted((Path(rig.__file__).parent / "faults").glob("*.txt"))
 LATE_ROW = """
 create sales.a delta
 hoistctl enqueue sales.a
@@ -44,7 +44,7 @@ def test_a_short_search_finds_no_broken_promise(folder):
 )
 def test_the_oracle_sees_the_harm_of_an_old_check(folder, monkeypatch, script, promise):
     assert not list(replay(folder, parse(script)))
-    monkeypatch.setitem(stage.SETTINGS["migrate"], "max_check_age", "1h")
+    monkeypatch.setitem(rig.SETTINGS["migrate"], "max_check_age", "1h")
     assert [violation.promise for violation in replay(folder, parse(script))] == [promise]
 
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from localwh.engine import Engine, Json, Session, SqlError
 
+from .rows import DAMAGE, Shares, partition_of, values
+
 HIVE = "hive_metastore."
 DATABASE = "sales"
 CONTAINERS = {"main": "CATALOG", f"main.{DATABASE}": "SCHEMA"}  # of the targets
@@ -18,8 +20,6 @@ ADMIN = "boss"  # not Hoist's principal
 OWNER = "lead"
 GROUPS = {"ann": ["analysts"], "bob": ["analysts"], "etl": [], "eve": [], OWNER: []}
 PRIVILEGES = ("SELECT", "MODIFY")
-PARTITIONS = 3
-TOKEN_MODULUS = 1 << 63
 
 # What follows CREATE for each kind. A view has no rows of its own, so its text stands for one.
 KINDS = {
@@ -35,8 +35,9 @@ KINDS = {
     "external_delta": "TABLE {name} (id INT, s STRING) USING delta LOCATION 's3://lake/{row}'",
     "view": "VIEW {name} AS SELECT id, 'row {row}' AS s FROM {base}",
 }
-OBJECTS = tuple(f"{DATABASE}.{name}" for name in "abvw")
-BASE, OTHER_TABLE, VIEW, TOP_VIEW = OBJECTS  # At first TOP_VIEW reads VIEW, and other views BASE.
+# An object reads only those before it. At first TOP_VIEW reads VIEW, and the others BASE.
+OBJECTS = tuple(f"{DATABASE}.{name}" for name in ("a", "b", "f()", "v", "w"))
+BASE, OTHER_TABLE, FUNCTION, VIEW, TOP_VIEW = OBJECTS
 
 Grant = tuple[str, str]  # principal and action, with OWN and DENIED_* among the actions
 Right = tuple[str, str]  # user and privilege
@@ -48,6 +49,14 @@ def target_of(source: str) -> str:
 
 def source_of(name: str) -> str:
     return name.removeprefix("main.").removeprefix(HIVE)
+
+
+def is_function(name: str) -> bool:
+    return name.endswith("()")
+
+
+def as_in_hive(privilege: str) -> str:
+    return "SELECT" if privilege == "EXECUTE" else privilege
 
 
 def is_denial(grant: Grant) -> bool:
@@ -66,18 +75,19 @@ def rights(grants: Iterable[Grant]) -> set[Right]:
 
 @dataclass(frozen=True)
 class Thing:
-    """A table or a view, or the lack of one."""
+    """A table, a view or a function, or the lack of one."""
 
-    type: str | None = None  # MANAGED, EXTERNAL or VIEW
+    type: str | None = None  # MANAGED, EXTERNAL, VIEW or FUNCTION
     rows: frozenset[int] = frozenset()
     grants: frozenset[Grant] = frozenset()
     inherited: frozenset[Grant] = frozenset()
     comment: str = ""
-    reads: str | None = None  # of a view
+    reads: str | None = None  # of a view or a function
+    is_damaged: bool = False  # one of its rows has a wrong value
 
     @property
     def kind(self) -> str | None:
-        return self.type and ("VIEW" if self.type == "VIEW" else "TABLE")
+        return "TABLE" if self.type in ("MANAGED", "EXTERNAL") else self.type
 
 
 State = dict[str, Thing]  # of every source and target, and of CONTAINERS
@@ -90,15 +100,11 @@ def chain(state: State, name: str) -> list[str]:
 
 
 class Estate:
-    """The memory engine keeps a sum over a table's rows. Knowing each row's share of it, this tells
-    which rows a table holds."""
-
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.numbers = itertools.count(1)  # of rows
         self.renamed: set[int] = set()  # rows that no INSERT can spell
-        self._shares: dict[str, dict[int, int]] = defaultdict(dict)  # by source, then by row
-        self._sums: dict[int, frozenset[int]] = {0: frozenset()}
+        self._shares = Shares()
         engine.set_switches({"uc_admins_pass": True})
         engine.set_principal(ADMIN, admin=True)
         self.sql(f"CREATE DATABASE {DATABASE}")
@@ -121,18 +127,32 @@ class Estate:
         row, before = next(self.numbers), self._describe(name)
         if before and self.sql(f"INSERT INTO {name} VALUES {values([row])}", principal):
             token = self._describe(name)["token"]
-            self._shares[source_of(name)][row] = (token - before["token"]) % TOKEN_MODULUS
-            self._sums[token] = self._rows(name, before) | {row}
+            self._shares.inserted(source_of(name), row, token, token - before["token"])
 
     def rename_partition(self, name: str, row: int, partition: str) -> None:
-        """That of a row which is alone in it. With another value, it is another row."""
+        """That of a row which is alone in it."""
+        change = f"PARTITION (s = {partition_of(row)}) RENAME TO PARTITION (s = {partition})"
+        self._give_value(name, partition, change, self._shares.of(source_of(name), row))
+
+    def share_folder(self, name: str, row: int, partition: str) -> None:
+        """A new partition lies where a row is alone in its own."""
+        look = f"DESCRIBE TABLE EXTENDED {name} PARTITION (s = {partition_of(row)})"
+        facts = self.engine.execute(look, Session(ADMIN, "hive_metastore")).rows
+        folder = next(each[1] for each in facts if each[0] == "Location")
+        change = f"ADD PARTITION (s = {partition}) LOCATION '{folder}'"
+        self._give_value(name, partition, change, 0)
+
+    def _give_value(self, name: str, partition: str, change: str, lost_share: int) -> None:
+        """With another partition's value, a row is another row."""
         new = next(each for each in self.numbers if partition_of(each) == partition)
-        before, shares = self._describe(name), self._shares[source_of(name)]
-        old_spec, new_spec = f"PARTITION (s = {partition_of(row)})", f"PARTITION (s = {partition})"
-        if self.sql(f"ALTER TABLE {name} {old_spec} RENAME TO {new_spec}"):
-            change = self._describe(name)["token"] - before["token"]
-            shares[new] = (shares[row] + change) % TOKEN_MODULUS
+        before = self._describe(name)["token"]
+        if self.sql(f"ALTER TABLE {name} {change}"):
+            share = self._describe(name)["token"] - before + lost_share
+            self._shares.add(source_of(name), new, share)
             self.renamed.add(new)
+
+    def damage(self, target: str) -> None:
+        self.engine.alter(target, {"token": self._describe(target)["token"] + DAMAGE})
 
     def is_partitioned(self, name: str) -> bool:
         return bool(self._describe(name).get("partitioned_by"))
@@ -143,44 +163,38 @@ class Estate:
     def look(self) -> State:
         grants: dict[str, set[Grant]] = defaultdict(set)
         for each in self.engine.grants():
-            grants[each["object"].removeprefix(HIVE)].add((each["principal"], each["action"]))
+            grant = each["principal"], as_in_hive(each["action"])
+            grants[each["object"].removeprefix(HIVE)].add(grant)
         inherited = frozenset(grant for grant in grants[DATABASE] if grant[1] != "OWN")
         tables = {each["name"].removeprefix(HIVE): each for each in self.engine.tables()}
         state = {name: Thing(grants=frozenset(grants[name])) for name in CONTAINERS}
         for name in (*OBJECTS, *map(target_of, OBJECTS)):
             table = tables.get(name, {})
+            if is_function(name) and grants[name]:  # It has an owner if it exists.
+                table = {"type": "FUNCTION", "view_text": self._body(name)}
+            text = table.get("view_text", "")
+            rows, is_damaged = frozenset(map(int, re.findall(r"'row (\d+)'", text))), False
+            if table and not text:
+                rows, is_damaged = self._shares.read(source_of(name), table["token"], table["rows"])
             state[name] = Thing(
                 type=table.get("type"),
-                rows=self._rows(name, table) if table else frozenset(),
+                rows=rows,
                 grants=frozenset(grants[name]),
                 inherited=inherited if name in OBJECTS else frozenset(),
                 comment=table.get("comment") or "",
-                reads=_read_by(table.get("view_text", "")),
+                reads=_read_by(text),
+                is_damaged=is_damaged,
             )
         return state
 
     def _describe(self, name: str) -> Json:
         return next(iter(self.engine.tables(HIVE + name if name in OBJECTS else name)), {})
 
-    def _rows(self, name: str, table: Json) -> frozenset[int]:
-        if table["type"] == "VIEW":
-            return frozenset(map(int, re.findall(r"'row (\d+)'", table["view_text"])))
-        token, shares = table["token"], self._shares[source_of(name)]
-        if token not in self._sums:
-            for rows in itertools.combinations(shares, table["rows"]):
-                self._sums[sum(shares[row] for row in rows) % TOKEN_MODULUS] = frozenset(rows)
-        return self._sums[token]
+    def _body(self, function: str) -> str:
+        look = f"DESCRIBE FUNCTION EXTENDED {function.removesuffix('()')}"
+        return str(self.engine.execute(look, Session(ADMIN, "hive_metastore")).rows[-1][0])
 
 
-def _read_by(view_text: str) -> str | None:
-    name = view_text.replace("`", "").rpartition("FROM ")[2].strip().removeprefix(HIVE)
-    return name if source_of(name) in OBJECTS else None
-
-
-def partition_of(row: int) -> str:
-    """They come round again, so most new rows are late ones, in a partition that was copied."""
-    return f"'p{row % PARTITIONS}'"
-
-
-def values(rows: Iterable[int]) -> str:
-    return ", ".join(f"({row}, {partition_of(row)})" for row in sorted(rows))
+def _read_by(text: str) -> str | None:
+    found = re.search(rf"(main\.)?\b{DATABASE}\.\w+(\(\))?", text.replace("`", ""))
+    return found[0] if found else None

@@ -8,6 +8,8 @@
 An indented act happens during its command: when the third statement that names main.sales.a has
 ended, and before Hoist has the answer. `any` counts every statement, and `write` each that writes.
 `call` counts the other calls of the REST API, such as those that grant or that change a job.
+`hook` counts the runs of the hook, and `hook_copy` those for that phase: the act happens while it
+runs. `difference` counts the answers that show a partition to differ.
 """
 
 from __future__ import annotations

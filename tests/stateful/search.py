@@ -16,8 +16,9 @@ import hypothesis
 from hypothesis import strategies
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from .dice import Dice
 from .gaps import Gaps
-from .moves import Dice, Moves
+from .moves import Moves
 from .oracle import Violation
 from .script import Step, spell
 from .stage import Stage

@@ -1,4 +1,4 @@
-"""Plays steps on the real daemon and a memory warehouse, and tells the oracle what happens.
+"""Plays steps on the rig, and tells the oracle what happens.
 
 The warehouse runs in this thread and Hoist has one slot. So an act lands exactly between two
 statements or calls, and a script plays the same way each time.
@@ -11,54 +11,32 @@ import contextlib
 import json
 import os
 import shutil
-import socket
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable, Set
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import uvloop
 from aiohttp import web
-from aiohttp.typedefs import Handler
 
-from harness import Hoist, Warehouse
-from harness.cutover import SCHEDULE
 from harness.hoist import BUILD, check_sanitizers
-from harness.preload import Clocks
-from harness.warehouse import TOKEN
 from localwh.engine import Json, make_engine
 from localwh.executor import Execution
-from localwh.gateway import add_routes
-from localwh.jobs import Job
-from localwh.rules import Fault, Rule
-from localwh.sql.parser import parse
-from localwh.workspace import Workspace
 
-from .estate import BASE, DATABASE, HIVE, OBJECTS, Estate, target_of
+from .cues import Cues
+from .estate import DATABASE, HIVE, OBJECTS, Estate, target_of
 from .gaps import Gaps
-from .oracle import Act, Command, Oracle, Statement, Violation
-from .script import Interruption, Step
+from .oracle import Act, Command, Oracle, Violation
+from .rig import Rig, Watchers
+from .script import Step
+from .statements import statement_of
 from .world import ACTS
 
 T = TypeVar("T")
 
-SETTINGS: dict[str, Json] = {
-    "migrate": {
-        "concurrency": 1,
-        "max_attempts": 2,
-        "retry_delay": "5ms",
-        "settle_time": "100ms",
-        "max_table_size": "450",  # four rows
-    },
-    "cutover": {"retention": "0"},
-}
-WRITER_JOB = 1
-HOUR = 3600
-LATE = 75  # seconds, which is over max_check_age
 SILENCE = 0.15  # Seconds without a request, after which work that nobody waits for has ended.
 PATIENCE = 60  # Seconds without a request, after which a command has hung.
 MOST_STATEMENTS = 3000  # of one command
@@ -66,9 +44,9 @@ AT_WORK = ("queued", "running")
 ASKS = ("cutover", "commit", "rollback", "revert", "purge", "reconcile")
 QUEUES = (*ASKS, "enqueue", "retry", "refresh", "verify", "cancel", "jobs", "waves")
 
-WRITES_ROWS = r"(OR REPLACE TABLE|INSERT (INTO|OVERWRITE)) `main`\.`\w+`\.`(?!_hoist)"
 # After OUTCOME_UNKNOWN, an admin gives these only once the statement can no longer run.
 VOUCH = ("refresh", "retry")
+OWN_ACTS = ("save", "restore", "also")  # The others are the world's, or the rig's.
 
 
 @dataclass(frozen=True)
@@ -82,14 +60,16 @@ class Stage:
 
     def __init__(self, workshop: Path, gaps: Gaps, verbose: bool = False) -> None:
         self.gaps, self.verbose = gaps, verbose
-        self.loop = uvloop.new_event_loop()
         self.estate = Estate(make_engine("memory", workshop))
-        self.workspace = Workspace(self.estate.engine, TOKEN)
-        self.workspace.executor.observers.append(partial(self._guarded, self._observe))
         self.oracle = Oracle(self.estate.look())
-        self.clocks = Clocks(workshop)
-        self.hoist = Hoist(self.loop.run_until_complete(self._serve()), workshop / "run")
-        self.hoist.start(self.clocks.env, **SETTINGS)
+        watchers = Watchers(
+            statement=partial(self._guarded, self._observe),
+            call=partial(self._guarded, self._observe_call),
+            hook=partial(self._guarded, self._observe_hook),
+            late_job_change=self.oracle.job_changed,
+        )
+        self.rig = Rig(workshop, self.estate.engine, watchers)
+        self.hoist, self.loop, self.workspace = self.rig.hoist, self.rig.loop, self.rig.workspace
 
         self.idle_commands = 0  # since Hoist last wrote
         self.is_following = False  # `refresh --every` has been given
@@ -98,37 +78,14 @@ class Stage:
         self.reached: Counter[str] = Counter()  # commands that did what they were for
         self._client: subprocess.Popen[str] | None = None
         self._verb = ""
-        self._interruptions: tuple[Interruption, ...] = ()
-        self._counts: Counter[str] = Counter()
-        self._due: list[Interruption] = []  # once the statement or the call has ended
+        self._cues = Cues()
         self._requests: list[Json] = []  # that were made during another
         self._has_other_work = False
         self._lapse_is_due = False
-        self._is_delivering = False
         self._fault: Exception | None = None
 
-    async def _serve(self) -> Warehouse:
-        app = web.Application(middlewares=[self._around_call])
-        add_routes(app, self.workspace)
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
-        await self._runner.setup()
-        listener = socket.create_server(("127.0.0.1", 0))
-        await web.SockSite(self._runner, listener).start()
-        address = Warehouse(f"http://127.0.0.1:{listener.getsockname()[1]}")
-        address.catalog = "main"
-        return address
-
     def close(self) -> None:
-        try:
-            if self.hoist.running:
-                self.hoist.kill()
-            self.hoist.process = None
-            self.hoist.close()
-        finally:
-            self.loop.run_until_complete(self.workspace.close())
-            self.loop.run_until_complete(self._runner.cleanup())
-            self.loop.close()
-            shutil.rmtree(self.hoist.directory)
+        self.rig.close()
 
     def play(self, step: Step) -> list[Violation]:
         """Returns what this step has newly broken."""
@@ -148,6 +105,8 @@ class Stage:
     def tables(self) -> dict[str, Json]:
         """What Hoist says of each source."""
         rows = self.hoist.request("tables", all=True)["result"]["tables"]
+        functions = self.hoist.request("functions", all=True)["result"]["functions"]
+        rows += [{"cutover": None} | each for each in functions]
         return {f"{DATABASE}.{row['name']}": row for row in rows}
 
     def _say(self, text: str) -> None:
@@ -160,11 +119,11 @@ class Stage:
         command = Command(step.text.split()[1:])
         verb = self._verb = command.words[0]
         if command.verb in VOUCH:
-            self._discard_held()
+            self.rig.held_writes.discard()
         self.gaps.forget_looks()
         self.idle_commands += 1
         flags = ["--yes"] * (verb in ASKS) + ["--wait"] * (verb in QUEUES)
-        self._interruptions, self._counts = step.interruptions, Counter()
+        self._cues.begin(step.interruptions)
         self.oracle.said_waiting(
             {s for s, row in self.tables().items() if row["state"] == "waiting"}
         )
@@ -174,7 +133,8 @@ class Stage:
             self.is_following = True
         client = self._client = self.hoist.background("--json", *command.words, *flags)
         command.output = await self._output_of(client)
-        self._client, self._interruptions = None, ()
+        self._client = None
+        self._cues.end()
         check_sanitizers(command.output)
         if not self.hoist.running:
             self._give_up("the daemon died", self.hoist.log[-2000:])
@@ -257,14 +217,6 @@ class Stage:
 
     # Hoist's statements and calls
 
-    @web.middleware
-    async def _around_call(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        try:
-            return await handler(request)
-        finally:
-            if "/sql/" not in request.path:  # Those calls only carry or follow a statement.
-                self._guarded(self._observe_call, request)
-
     def _guarded(self, observe: Callable[[T], None], event: T) -> None:
         """The warehouse would turn a fault of the test's own into the statement's."""
         try:
@@ -276,53 +228,43 @@ class Stage:
 
     def _observe_call(self, request: web.Request) -> None:
         self._say(f"        {request.method} {request.path}")
-        self._count({"call"})
+        self._cues.count({"call"})
         self._interrupt()
+
+    def _observe_hook(self, phase: str) -> None:
+        self._say(f"        hook {phase}")
+        self._cues.count({"hook", f"hook_{phase}"})
+        self.oracle.hook_began()
+        self._interrupt()
+        self.oracle.hook_ended(phase)
 
     def _observe(self, execution: Execution) -> None:
         text = execution.sql.split("*/", 1)[-1].strip().replace("`", "").replace(HIVE, "")
         self._say(f"        {execution.state[0]} {' '.join(text.split())[:140]}")
-        statement = self._statement_of(execution)
-        self.oracle.ran(statement, is_late=self._is_delivering)
-        counted = {"any", *(word.strip("(,)") for word in text.split())} - {"write", "call"}
+        statement = statement_of(execution, self.oracle.history.state, self.estate)
+        self.oracle.ran(statement, is_late=self.rig.held_writes.is_delivering)
+        words = {word.strip("(,)") for word in text.split()} - {"write", "call", "hook"}
+        counted = {"any", *words, *(f"{word}()" for word in words)}
         counted |= {"write"} if execution.writes else set()
-        self._count(counted)
+        counted |= {"difference"} if statement.shows_a_difference else set()
+        self._cues.count(counted)
         if not execution.writes:
-            self.gaps.looked(self._counts, counted)
+            self.gaps.looked(self._cues.counts, counted)
         elif self._client:
             self.idle_commands = 0
             self.gaps.wrote(self._verb, statement.verb, statement.name)
-        if self._counts["any"] == MOST_STATEMENTS:
+        if self._cues.counts["any"] == MOST_STATEMENTS:
             self._give_up("a command never ended", f"{MOST_STATEMENTS} statements")
         if execution.source != "api":  # Hoist has sent all the grants of one call together.
             self._interrupt()
 
-    def _count(self, counted: Set[str]) -> None:
-        self._counts.update(counted)
-        self._due += [
-            each
-            for each in self._interruptions
-            if each.counted in counted and self._counts[each.counted] == each.nth
-        ]
-
     def _interrupt(self) -> None:
-        if self._lapse_is_due:
+        if self._lapse_is_due and not self.rig.delayed_calls.holds:
             self._lapse_is_due = False
             self.oracle.checks_lapsed()
-        due, self._due = self._due, []
-        for each in due:
+        for each in self._cues.take_due():
             self._say(str(each))
             self._act(each.act, is_interruption=True)
-
-    def _statement_of(self, execution: Execution) -> Statement:
-        before = self.oracle.history.state
-        if not (execution.writes and execution.took_effect):
-            return Statement("", "", frozenset(), before, before)
-        parsed = parse(execution.sql, ("main", "default"), execution.session.principal)
-        name = ".".join(parsed.other_name if parsed.verb == "RENAME" else parsed.name)
-        spelled = parsed.words if parsed.verb in ("GRANT", "DENY", "REVOKE") else ()
-        grants = frozenset((parsed.grantee, privilege) for privilege in spelled)
-        return Statement(parsed.verb, name.removeprefix(HIVE), grants, before, self.estate.look())
 
     # Acts
 
@@ -335,14 +277,17 @@ class Stage:
             act = Act(verb, name, words[1:], before, self.estate.look())
             self.oracle.acted(act)
             if act.makes_anew and name not in OBJECTS:
-                self._discard_held()  # Hoist may forget a write together with its target.
+                self.rig.held_writes.discard()  # Hoist may forget a write together with its target.
             return
-        on_daemon: Callable[..., None] = getattr(self, verb)
+        if verb in ("stall", "hour", "restore"):  # Hoist promises nothing after settle_time.
+            self.rig.delayed_calls.discard()
+        on_daemon: Callable[..., None] = getattr(self if verb in OWN_ACTS else self.rig, verb)
         on_daemon(*words)
         if verb in ("wait", "stall", "hour", "kill", "restore"):
-            if is_interruption or not self.oracle.history.running or verb == "restore":
+            is_between = is_interruption or not self.oracle.history.running or verb == "restore"
+            if is_between and not self.rig.delayed_calls.holds:
                 self.oracle.checks_lapsed()
-            else:  # Work in the background may have a statement on its way.
+            else:  # A statement or a call may be on its way.
                 self._lapse_is_due = True
         if verb in ("hour", "kill", "restore"):
             self._expect_timed_refreshes()
@@ -353,69 +298,6 @@ class Stage:
             self._has_other_work = True
             self.oracle.began(Command(["refresh", DATABASE]))
 
-    def set(self, setting: str, value: str) -> None:
-        self.hoist.configure(migrate={setting: value})
-        assert self.hoist.request("reload")["ok"]
-
-    def add_job(self) -> None:
-        schedule = SCHEDULE | {"pause_status": "UNPAUSED"}
-        settings = {"name": "load", "run_as": {"user_name": "etl"}, "schedule": schedule}
-        parameters = [{"name": "table", "default": BASE}]
-        job = Job(WRITER_JOB, settings | {"parameters": parameters})
-        self.loop.call_soon(self.workspace.jobs.add, job)
-
-    def wait(self) -> None:
-        """During a command, this makes the answer late."""
-        self.estate.engine.clock.advance(LATE)
-
-    def stall(self) -> None:
-        """The same, but the daemon's own clocks run on too, so that its calls may time out."""
-        self.wait()
-        self.clocks.advance(LATE)
-
-    def hour(self) -> None:
-        """It passes on every clock. The request wakes the daemon."""
-        self.estate.engine.clock.advance(HOUR)
-        self.clocks.advance(HOUR)
-        self.hoist.request("resume")
-
-    def fail(self, which: str) -> None:
-        """The warehouse refuses Hoist's next `write`, or `any` next statement."""
-        writes = True if which == "write" else None
-        refusal = Rule(
-            kind="fail", writes=writes, message="[PERMISSION_DENIED] No.", sqlstate="42501"
-        )
-        self.workspace.executor.rules.add(refusal)
-
-    def lose_history(self) -> None:
-        self.workspace.switches.history = False
-        self.kill()
-
-    def hold(self) -> None:
-        """A proxy keeps Hoist's next write of rows to a target, and drops the connection."""
-        self.workspace.faults.add(Fault(kind="late_twin", call="submit", pattern=WRITES_ROWS))
-
-    def deliver(self) -> None:
-        """The proxy passes on what it has kept. Only between commands."""
-        if held := self.workspace.late_twins:
-            for number, fault in enumerate(self.workspace.faults.every):
-                if fault.hits:
-                    self.workspace.faults.release(number)
-            self._is_delivering = True
-            self.loop.run_until_complete(asyncio.wait(held))
-            self._is_delivering = False
-
-    def _discard_held(self) -> None:
-        for held in self.workspace.late_twins:
-            held.cancel()
-
-    def jump(self, seconds: str) -> None:
-        self.clocks.jump(int(seconds))
-
-    def kill(self) -> None:
-        self.hoist.kill()
-        self.hoist.start(self.clocks.env)
-
     def save(self, how: str) -> None:
         folder = self.hoist.directory / "saved"
         shutil.rmtree(folder, ignore_errors=True)
@@ -424,12 +306,12 @@ class Stage:
 
     def restore(self) -> None:
         if not self.saved:
-            self.kill()
+            self.rig.kill()
             return
         if self._client:
             self._client.kill()
-        self._discard_held()  # The older store could not know of it.
-        self.hoist.restore(self.saved.folder, self.clocks.env)
+        self.rig.held_writes.discard()  # The older store could not know of it.
+        self.hoist.restore(self.saved.folder, self.rig.clocks.env)
         self.hoist.request("resume")
         self.oracle.restored(self.saved.waiving)
         self._requests, self._has_other_work = [], True
@@ -442,7 +324,7 @@ class Stage:
             self.loop.call_later(0.02, self.hoist.request, "resume")
             return
         if verb in VOUCH:
-            self._discard_held()
+            self.rig.held_writes.discard()
         self.oracle.began(Command([verb, selector]))
         self._requests.append(self.hoist.request(verb, select=[selector])["result"])
 

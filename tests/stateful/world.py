@@ -12,16 +12,19 @@ from .estate import (
     KINDS,
     OBJECTS,
     OWNER,
-    PARTITIONS,
     TOP_VIEW,
     VIEW,
     Estate,
-    partition_of,
+    is_function,
     source_of,
     target_of,
-    values,
 )
+from .rows import PARTITIONS, partition_of, values
 
+FUNCTION_TEXT = (
+    "FUNCTION {name} RETURNS INT RETURN (SELECT max(id) FROM {base} WHERE s > 'row {row}')"
+)
+CALLER_TEXT = "VIEW {name} AS SELECT {base} AS id, 'row {row}' AS s"
 ACTS: dict[str, Callable[..., None]] = {}
 
 
@@ -34,20 +37,28 @@ def _define(name: str, kind: str, row: int, reads: str | None = None) -> str:
     usual = VIEW if source_of(name) == TOP_VIEW else BASE
     reads = reads or (usual if name in OBJECTS else target_of(usual))
     base = HIVE + reads if reads in OBJECTS and name not in OBJECTS else reads
-    return KINDS[kind].format(
-        name=name, row=row, base="range(1)" if source_of(name) == BASE else base
-    )
+    text = KINDS.get(kind, FUNCTION_TEXT)
+    if kind == "view" and is_function(reads):
+        text = CALLER_TEXT
+    return text.format(name=name, row=row, base="range(1)" if source_of(name) == BASE else base)
 
 
 def _securable(name: str) -> str:
     kinds = CONTAINERS | {DATABASE: "DATABASE"}
-    return f"{kinds.get(name, 'TABLE')} {name}"
+    kind = "FUNCTION" if is_function(name) else kinds.get(name, "TABLE")
+    return f"{kind} {name.removesuffix('()')}"
+
+
+def _on(privileges: str, name: str) -> str:
+    if is_function(name) and name not in OBJECTS:
+        privileges = privileges.replace("SELECT", "EXECUTE")
+    return f"{privileges.replace('_', ' ')} ON {_securable(name)}"
 
 
 @act
 def drop(estate: Estate, name: str) -> None:
     if kind := estate.look()[name].kind:
-        estate.sql(f"DROP {kind} {name}")
+        estate.sql(f"DROP {kind} {name.removesuffix('()')}")
 
 
 @act
@@ -57,7 +68,7 @@ def create(estate: Estate, name: str, kind: str, owner: str = OWNER) -> None:
     estate.engine.clock.advance(1)  # The metastore dates objects to the second.
     if not estate.sql(f"CREATE {_define(name, kind, next(estate.numbers))}"):
         return
-    if kind != "view":
+    if kind not in ("view", "function"):
         estate.insert(name)
         estate.insert(name)
     if name in OBJECTS:
@@ -70,9 +81,10 @@ def copy(estate: Estate, source: str) -> None:
     thing, target = estate.look()[source], target_of(source)
     if thing.kind:
         drop(estate, target)
-    if thing.kind == "VIEW":
+    if thing.kind in ("VIEW", "FUNCTION"):
+        estate.engine.clock.advance(1)
         reads = thing.reads and target_of(thing.reads)
-        estate.sql(f"CREATE {_define(target, 'view', min(thing.rows), reads)}")
+        estate.sql(f"CREATE {_define(target, thing.kind.lower(), min(thing.rows), reads)}")
     elif thing.kind:
         estate.sql(f"CREATE TABLE {target} AS SELECT * FROM {source}")
 
@@ -112,44 +124,67 @@ def overwrite_partition(estate: Estate, name: str) -> None:
         estate.sql(f"INSERT OVERWRITE {name} PARTITION (s = {partition_of(row)}) VALUES ({row})")
 
 
-@act
-def rename_partition(estate: Estate, name: str) -> None:
-    """One that holds a single row gets a value that is free."""
+def _lone_row_and_free_value(estate: Estate, name: str) -> tuple[int, str] | None:
+    """A row that has its partition to itself, and a value that no partition has."""
     if not estate.is_partitioned(name) or estate.is_delta(name):
-        return
+        return None
     rows = sorted(estate.look()[name].rows)
     taken = list(map(partition_of, rows))
     alone = [row for row in rows if taken.count(partition_of(row)) == 1]
     free = [each for each in map(partition_of, range(PARTITIONS)) if each not in taken]
-    if alone and free:
-        estate.rename_partition(name, alone[0], free[0])
+    return (alone[0], free[0]) if alone and free else None
+
+
+@act
+def rename_partition(estate: Estate, name: str) -> None:
+    if found := _lone_row_and_free_value(estate, name):
+        estate.rename_partition(name, *found)
+
+
+@act
+def share_partition(estate: Estate, name: str) -> None:
+    """A new partition of a source is given another's folder."""
+    if name in OBJECTS and (found := _lone_row_and_free_value(estate, name)):
+        estate.share_folder(name, *found)
+
+
+@act
+def damage(estate: Estate, target: str) -> None:
+    """A value in a partitioned copy goes wrong, and its history does not show it."""
+    thing = estate.look()[target]
+    is_copy = thing.type == "MANAGED" and estate.is_partitioned(target)
+    if is_copy and thing.rows and not thing.is_damaged:
+        estate.damage(target)
 
 
 @act
 def redefine(estate: Estate, name: str, reads: str | None = None) -> None:
-    if estate.look()[name].kind == "VIEW":
+    kind = estate.look()[name].kind
+    if kind == "VIEW":
         estate.sql(f"ALTER {_define(name, 'view', next(estate.numbers), reads)}")
+    elif kind == "FUNCTION":
+        estate.sql(f"CREATE OR REPLACE {_define(name, 'function', next(estate.numbers), reads)}")
 
 
 @act
 def grant(estate: Estate, name: str, privileges: str, principal: str) -> None:
-    estate.sql(f"GRANT {privileges.replace('_', ' ')} ON {_securable(name)} TO {principal}")
+    estate.sql(f"GRANT {_on(privileges, name)} TO {principal}")
 
 
 @act
 def deny(estate: Estate, name: str, privileges: str, principal: str) -> None:
-    estate.sql(f"DENY {privileges} ON {_securable(name)} TO {principal}")
+    estate.sql(f"DENY {_on(privileges, name)} TO {principal}")
 
 
 @act
 def revoke(estate: Estate, name: str, privileges: str, principal: str) -> None:
-    estate.sql(f"REVOKE {privileges.replace('_', ' ')} ON {_securable(name)} FROM {principal}")
+    estate.sql(f"REVOKE {_on(privileges, name)} FROM {principal}")
 
 
 @act
 def own(estate: Estate, name: str, principal: str) -> None:
     if kind := estate.look()[name].kind:
-        estate.sql(f"ALTER {kind} {name} OWNER TO {principal}")
+        estate.sql(f"ALTER {kind} {name.removesuffix('()')} OWNER TO {principal}")
 
 
 @act

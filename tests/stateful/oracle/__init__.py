@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from ..estate import State
 from . import blind_spots
+from .damage import SeenDamageIsMended
 from .events import Act, Command, Statement, Violation
 from .found_grants import FoundGrantsStayRevoked
 from .history import History
@@ -14,8 +15,10 @@ from .looking_is_free import LookingIsFree
 from .no_wider_access import ChangesStay, NoWiderAccess
 from .nothing_lost import NothingLost
 from .proven import Proven
+from .readers import ReadersKeepTheirSource, ReadersKeepTheirTarget
+from .rollback import RollbackGivesAllBack
 from .says_what_it_knows import SaysWhatItKnows
-from .through_views import NothingShowsThrough, ReadersKeepTheirSource
+from .through_views import NothingShowsThrough
 
 __all__ = ["Act", "Command", "Oracle", "Statement", "Violation"]
 
@@ -23,11 +26,14 @@ PROMISES = (
     Proven,
     NothingLost,
     ReadersKeepTheirSource,
+    ReadersKeepTheirTarget,
     NoWiderAccess,
     NothingShowsThrough,
     ChangesStay,
     FoundGrantsStayRevoked,
+    RollbackGivesAllBack,
     SaysWhatItKnows,
+    SeenDamageIsMended,
     LookingIsFree,
 )
 
@@ -50,6 +56,8 @@ class Oracle:
         self.history.waiving.append(command)
         if len(self.history.running) > 1:
             self._disturb()
+        for promise in self.promises:
+            promise.began(command)
         self._take_in_orders()
 
     def acted(self, act: Act) -> None:
@@ -66,12 +74,27 @@ class Oracle:
         for promise in self.promises if statement.verb else ():
             violations = list(promise.wrote(statement))
             self._record(() if is_excused else violations)
+        for promise in self.promises if statement.shows_a_difference else ():
+            promise.saw_a_difference()
         self.history.note_statement(statement)
         if statement.verb == "REVOKE" and (pair := self.history.pair_of(statement.name)):
             self.window.forgive_erased_denials(pair, statement)
         self.window.note(statement)
         if statement.verb:
             self._take_in_orders()
+
+    def hook_began(self) -> None:
+        for promise in self.promises:
+            promise.hook_began()
+
+    def hook_ended(self, phase: str) -> None:
+        for promise in self.promises:
+            promise.hook_ended(phase)
+
+    def job_changed(self) -> None:
+        """By a request of Hoist's that came late."""
+        if not self.history.running:
+            self._record([Violation(4, "changed a job after its work had ended", "")])
 
     def checks_lapsed(self) -> None:
         """Hoist has been restarted, or can tell that max_check_age has passed."""

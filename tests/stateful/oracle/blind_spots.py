@@ -3,7 +3,8 @@
 1. What happened after a check that is still fresh. A row can pass the lock just before a drop, and
    a denial can land just before a grant. So a statement is right if it would have been right at any
    moment of `Window`. An admin's change that lands while Hoist works need not be kept, unless it
-   is to a source, and the window closes before Hoist next writes to that.
+   is to a source, and the window closes before Hoist next writes to that. A hook closes it for a
+   source's comment, and for which object has its name.
 2. What a restored store never saw, and left no trace of who did it: which grants are Hoist's, what
    was revoked behind its fence, that a waiver has ended, that a mismatch was found.
 3. An admin's change that is the same as Hoist's own, or that leaves a grant as Hoist set it.
@@ -13,6 +14,7 @@
    query is new, or that it stands where a synced table or another view did.
 6. Another stated limit: a view's grants lag behind the rights and the texts beneath it.
 7. When a write that it gave up will run. All it can do is not to cut that target over.
+8. Damage to a target that no history shows, until a comparison has met it.
 """
 
 from __future__ import annotations
@@ -20,6 +22,9 @@ from __future__ import annotations
 from ..estate import Grant, State, is_denial
 from .events import Act, Command, Statement
 from .history import History, Moment, Pair, denials
+
+# Exception 1. After any other hook, Hoist takes no new comment or grants from a source.
+HOOKS_BEFORE_A_LOOK = ("check", "prepare", "lock", "copy", "repoint_writes", "repoint_reads")
 
 
 class Window:
@@ -73,7 +78,7 @@ def is_like_hoists_own(pair: Pair, name: str, grant: Grant, added: bool) -> bool
 
 
 def rows_vouched_for(pair: Pair, state: State) -> frozenset[int]:
-    """Exception 4, during a cutover."""
+    """Exception 4, during a cutover. A `commit` after a hold vouches for nothing new."""
     source = state[pair.source]
     return source.rows if source.kind == "VIEW" and pair.target_is_theirs else frozenset()
 

@@ -35,6 +35,7 @@ class Statement:
     grants: frozenset[Grant]  # that a GRANT, DENY or REVOKE spells out
     before: State
     after: State
+    shows_a_difference: bool = False  # between the two sides of a partition
 
     @property
     def makes_anew(self) -> bool:

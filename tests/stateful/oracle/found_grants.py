@@ -57,7 +57,7 @@ class FoundGrantsStayRevoked(Promise):
     def ended(self, command: Command, errors: set[str]) -> Iterator[Violation]:
         pair, state = self.pair, self.history.state
         is_ok = command.rows.get(pair.source, {}).get("outcome") == "ok"
-        is_quiet = self.history.running == [command] and not command.was_disturbed
+        is_quiet = self.history.is_quiet(command)
         is_copy = state[pair.source].kind == "TABLE" and not pair.target_is_theirs
         if command.verb == "refresh" and is_ok and is_quiet and is_copy:
             wanted = {(name, (STAFF, f"USE {kind}")) for name, kind in CONTAINERS.items()}

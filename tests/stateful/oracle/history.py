@@ -20,7 +20,7 @@ class Moment:
 class Pair:
     source: str
     target_is_theirs: bool = False
-    has_hoists_text: bool = False  # the target is a view, as Hoist wrote it
+    has_hoists_text: bool = False  # the target is a view or a function, as Hoist wrote it
 
     # What Hoist has done to the source's grants, and has yet to take back.
     denied: set[Grant] = field(default_factory=set)
@@ -88,6 +88,10 @@ class History:
     def is_running(self, *verbs: str) -> bool:
         return any(command.verb in verbs for command in self.running)
 
+    def is_quiet(self, command: Command) -> bool:
+        """Nothing else has happened since it began."""
+        return self.running == [command] and not command.was_disturbed
+
     def is_waived(self, pair: Pair, *words: str) -> bool:
         return any(each.has(*words) and pair.source in each.sources for each in self.waiving)
 
@@ -137,7 +141,7 @@ class History:
     def _note_on_target(self, pair: Pair, statement: Statement) -> None:
         before, after = statement.before[pair.target], statement.after[pair.target]
         if statement.makes_anew:
-            pair.target_is_theirs, pair.has_hoists_text = False, after.kind == "VIEW"
+            pair.target_is_theirs, pair.has_hoists_text = False, statement.verb == "CREATE VIEW"
         given = after.grants - before.grants
         pair.granted = (pair.granted | given) & after.grants
         pair.ever_granted |= given | statement.grants

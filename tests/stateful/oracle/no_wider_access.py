@@ -85,6 +85,7 @@ class ChangesStay(Promise):
         # Changes to the source that Hoist may miss, unless it has to look again before it writes.
         self.racing: dict[Grant, bool] = {}
         self.racing_comment = ""
+        self.in_hook: list[Act] = []
 
     def restored(self) -> None:
         for changes in self.changes.values():
@@ -96,7 +97,19 @@ class ChangesStay(Promise):
         self.comment = self.racing_comment or self.comment
         self.racing, self.racing_comment = {}, ""
 
+    def hook_began(self) -> None:
+        self.in_hook = []
+
+    def hook_ended(self, phase: str) -> None:
+        acts = [act for act in self.in_hook if act.name == self.pair.source]
+        for act in acts if phase in blind_spots.HOOKS_BEFORE_A_LOOK else ():
+            if act.makes_anew:
+                self.checks_lapsed()
+            elif act.verb == "comment":
+                self.comment = self.racing_comment or self.comment
+
     def acted(self, act: Act) -> None:
+        self.in_hook.append(act)
         pair, may_be_missed = self.pair, blind_spots.may_be_missed(self.history)
         if act.name in (pair.source, DATABASE) and act.verb in ("grant", "revoke", "own", "create"):
             # A later word on the source outranks what was taken away on the target.

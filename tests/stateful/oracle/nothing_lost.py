@@ -64,7 +64,7 @@ class NothingLost(Promise):
             self.spare |= only_in(now, "target")
         if history.is_waived(pair, *GIVE_UP_SOURCE) and now.source.kind == self.kind:
             self.spare |= only_in(now, "source")
-        if history.is_running("cutover", "commit"):
+        if history.is_running("cutover"):
             self.spare |= rows_vouched_for(pair, history.state)
 
     def wrote(self, statement: Statement) -> Iterator[Violation]:
@@ -82,7 +82,7 @@ class NothingLost(Promise):
         for moment in self.window.of(self.pair):
             lost &= only_in(moment, side)
         if lost and before.type != "EXTERNAL":  # whose files stay
-            what = "a view's only definition" if before.kind == "VIEW" else "the only copy of rows"
+            what = "the only copy of rows" if before.kind == "TABLE" else "the only definition"
             how = "replacing" if after.type else "dropping"
             yield self.broken(f"lost {what} by {how} a {side}", sorted(lost))
 

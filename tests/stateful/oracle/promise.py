@@ -29,6 +29,18 @@ class Promise:
     def checks_lapsed(self) -> None:
         """Hoist must look again before it relies on anything that it has read."""
 
+    def began(self, command: Command) -> None:
+        """The history has noted it already."""
+
+    def hook_began(self) -> None:
+        """Whatever the world does until `hook_ended` happens while the hook runs."""
+
+    def hook_ended(self, phase: str) -> None:
+        """However short it was, Hoist knows that an admin may have used the time."""
+
+    def saw_a_difference(self) -> None:
+        """An answer shows that a partition differs, of this pair or another."""
+
     def restored(self) -> None:
         """The store has been put back to an earlier copy."""
 

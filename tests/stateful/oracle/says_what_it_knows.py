@@ -28,7 +28,8 @@ class SaysWhatItKnows(Promise):
     def _forget_if_changed(self, event: Act | Statement) -> None:
         for name in self._compared(event.before):
             is_remade = name == event.name and event.verb in ("copy", "CREATE VIEW", "SYNC")
-            if is_remade or event.before[name].rows != event.after[name].rows:
+            before, after = event.before[name], event.after[name]
+            if is_remade or (before.rows, before.is_damaged) != (after.rows, after.is_damaged):
                 self.mismatch = None
 
     def acted(self, act: Act) -> None:
@@ -67,5 +68,5 @@ class SaysWhatItKnows(Promise):
         # Of a table that it calls committed, `verify` claims only that the source has not changed.
         is_in_cutover = pair.committed or pair.is_fenced(state) or row["cutover"] == "committed"
         compares_rows = source.kind == "TABLE" and not is_in_cutover
-        if outcome == "ok" and compares_rows and source.rows != target.rows:
+        if outcome == "ok" and compares_rows and (source.rows != target.rows or target.is_damaged):
             yield self.broken("`verify` passed a table whose rows differ")

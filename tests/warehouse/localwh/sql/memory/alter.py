@@ -160,8 +160,16 @@ class Alter(Change):
 
     def add_partition(self) -> None:
         table, location = self.estate.stored(self.name, "ADD PARTITION"), self.definition.location
-        added = {self.command.words[0]: location and location_of(location)}
-        table.partitions = (table.partitions or {}) | added
+        spec, place = self.command.words[0], location and location_of(location)
+        owners = {at: other for other, at in self.estate.partitions(self.name, table).items()}
+        if place in owners:  # It gets the files that are there now, though not later ones.
+            folder = self.estate.folder(self.name, table)
+            shared = [f for f in folder.content.files if spec_of(f.partition) == owners[place]]
+            partition = partition_of(table.meta, spec_values(spec))
+            more = [f._replace(partition=partition, token=digest(f.token, spec)) for f in shared]
+            if more and owners[place] != spec:
+                folder.write(Content.of([*folder.content.files, *more]))
+        table.partitions = (table.partitions or {}) | {spec: place}
 
     def drop_partition(self) -> None:
         table = self.estate.stored(self.name, "DROP PARTITION")
