@@ -318,6 +318,13 @@ Call *control_call(Control *control, const char *command, cJSON *args, const cha
     return &running->call;
 }
 
+void call_hurry(Call *call)
+{
+    Running *running = (Running *)call;
+    event_del(running->turn);
+    on_turn(-1, EV_TIMEOUT, running);
+}
+
 void call_abandon(Call *call)
 {
     ((Running *)call)->replied = NULL;

@@ -81,6 +81,9 @@ typedef void (*Replied)(const cJSON *reply, void *data);
 Call *control_call(Control *control, const char *command, cJSON *args, const char *user,
                    Replied replied, void *data);
 
+/* Gives a new call its first turn now, ahead of the engine's. `replied` may be called from here. */
+void call_hurry(Call *call);
+
 /* The same reply, for a request that reached no handler. */
 cJSON *reply_failure(const GError *error);
 

@@ -155,13 +155,27 @@ static void drop_longest_line(Server *server)
     connection_free(longest);
 }
 
+/* Left to the loop, the request and then its reply would each wait for a turn of the engine. */
+static void answer_at_once(Connection *connection)
+{
+    call_hurry(connection->call);
+    struct evbuffer *output = bufferevent_get_output(connection->stream);
+    evbuffer_unfreeze(output, true);
+    evbuffer_write(output, bufferevent_getfd(connection->stream));
+    evbuffer_freeze(output, true);
+}
+
 /* Runs when input arrives, and when a reply has left. */
 static void advance(struct bufferevent *stream, void *data)
 {
     Connection *connection = data;
     Server *server = connection->server;
+    bool was_idle = !connection->call;
     while (!is_busy(connection) && take_line(connection))
         continue;
+    /* A client that sends requests ahead of their replies takes turns with the engine. */
+    if (was_idle && connection->call && !evbuffer_get_length(bufferevent_get_input(stream)))
+        answer_at_once(connection);
 
     if (is_busy(connection))
         bufferevent_disable(stream, EV_READ);

@@ -14,3 +14,6 @@ struct Store {
 
 /* Records the connection's latest error as the transaction's. */
 void store_spoil(Store *store);
+
+/* Runs BEGIN or COMMIT, unless the transaction is spoilt. */
+void store_transact(Store *store, const char *sql);

@@ -67,15 +67,22 @@ static void finish(sqlite3_stmt *statement)
     sqlite3_clear_bindings(statement);
 }
 
+void store_transact(Store *store, const char *sql)
+{
+    sqlite3_stmt *statement = store->spoilt ? NULL : prepare(store, sql, sql);
+    if (statement && sqlite3_step(statement) != SQLITE_DONE)
+        store_spoil(store);
+    finish(statement);
+}
+
 /* True if there is a row. A write opens the transaction, or is dropped if that is spoilt. */
 static bool step(Store *store, sqlite3_stmt *statement)
 {
     if (!statement)
         return false;
     if (!sqlite3_stmt_readonly(statement)) {
-        if (!store->spoilt && sqlite3_get_autocommit(store->db) &&
-            sqlite3_exec(store->db, "BEGIN IMMEDIATE", NULL, NULL, NULL))
-            store_spoil(store);
+        if (sqlite3_get_autocommit(store->db))
+            store_transact(store, "BEGIN IMMEDIATE");
         if (store->spoilt)
             return false;
     }

@@ -2,8 +2,9 @@
 
 #include "daemon/store/db.h"
 
+/* With a bare ?3, SQLite would plan the statement anew for each name, to see if granted_kept fits. */
 #define SAME_GRANT \
-    "catalog = ?1 AND schema = ?2 AND name = ?3 AND principal = ?4 AND privilege = ?5"
+    "catalog = ?1 AND schema = ?2 AND name = +?3 AND principal = ?4 AND privilege = +?5"
 #define KEY(c)                                                                           \
     (c)->catalog, (c)->schema, (c)->name, (c)->principal, (c)->privilege, (c)->database, \
         (c)->object_id

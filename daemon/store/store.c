@@ -58,7 +58,7 @@ void store_rollback(Store *store)
 bool store_commit(Store *store, GError **error)
 {
     if (!sqlite3_get_autocommit(store->db))
-        execute(store, "COMMIT");
+        store_transact(store, "COMMIT");
     if (!store->spoilt)
         return true;
     g_propagate_error(error, g_steal_pointer(&store->spoilt));
@@ -165,7 +165,7 @@ static bool migrate(Store *store, int version, GError **error)
 {
     execute(store,
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-            "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
+            "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
             "PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 8388608; BEGIN IMMEDIATE");
     for (size_t i = 0; i < G_N_ELEMENTS(migrations); i++) {
         if (migration_number(i) <= version)
@@ -186,6 +186,7 @@ static void finalize(void *statement)
 
 Store *store_open(const char *state_dir, GError **error)
 {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* which takes a lock for each allocation */
     Store *store = g_new0(Store, 1);
     store->lock = -1;
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);

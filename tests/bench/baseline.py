@@ -17,8 +17,14 @@ from .estate import SLOTS
 _PATH = "/api/2.0/sql/statements"
 
 
+def _size(table: Json, source: str) -> str:
+    if table.get("format") == "delta":  # which open-source Spark cannot ANALYZE
+        return f"DESCRIBE DETAIL {source}"
+    return f"ANALYZE TABLE {source} COMPUTE STATISTICS NOSCAN"
+
+
 def _assess(table: Json, source: str, _: str) -> list[str]:
-    sizing = [] if "query" in table else [f"ANALYZE TABLE {source} COMPUTE STATISTICS NOSCAN"]
+    sizing = [] if "query" in table else [_size(table, source)]
     return [
         f"DESCRIBE TABLE EXTENDED {source}",
         f"SHOW TBLPROPERTIES {source}",
