@@ -7,7 +7,7 @@
 
 typedef struct Engine Engine;
 
-enum { SLICE = 250 };      /* rows of bulk work in one turn of the loop */
+enum { SLICE = 100 };      /* rows of bulk work in one turn of the loop */
 enum { LOOK_AGAIN = 100 }; /* how long to sleep when something is about to be out of the way */
 
 struct event_base *engine_base(const Engine *engine);

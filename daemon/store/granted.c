@@ -2,7 +2,8 @@
 
 #include "daemon/store/db.h"
 
-/* With a bare ?3, SQLite would plan the statement anew for each name, to see if granted_kept fits. */
+/* With a bare ?3, SQLite would plan the statement anew for each name, to see if granted_kept fits.
+ */
 #define SAME_GRANT \
     "catalog = ?1 AND schema = ?2 AND name = +?3 AND principal = ?4 AND privilege = +?5"
 #define KEY(c)                                                                           \
