@@ -181,6 +181,11 @@ void access_set_add_row(AccessSet *set, const cJSON *row)
                                        access_level(row)));
 }
 
+bool access_denies_writes(const cJSON *rows)
+{
+    return access_has(rows, EVERYONE, DENIED "MODIFY", LEVEL_TABLE);
+}
+
 const char *access_owner(const cJSON *rows)
 {
     const cJSON *row;

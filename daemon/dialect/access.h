@@ -46,6 +46,9 @@ bool access_set_has(const AccessSet *set, const char *principal, const char *act
 bool access_set_has_row(const AccessSet *set, const cJSON *row);
 void access_set_add_row(AccessSet *set, const cJSON *row);
 
+/* Whether everyone is denied MODIFY on the table itself, as by a cutover's lock. */
+bool access_denies_writes(const cJSON *rows);
+
 /* The table's own owner; NULL if it has none. */
 const char *access_owner(const cJSON *rows);
 

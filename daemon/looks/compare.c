@@ -32,12 +32,6 @@ bool rows_differ(const Task *task)
     return comparison_of(task)->source_sum && !comparison_of(task)->match;
 }
 
-static Verdict plan_pin_source(Task *task, Action *action)
-{
-    TableName source = object_source(task->object);
-    return run_history(task, action, &source);
-}
-
 void pin_source(Task *task, const Rows *history)
 {
     Facts *facts = &task->object->facts;
@@ -56,7 +50,7 @@ static Verdict absorb_pin_source(Task *task, const Outcome *outcome)
 const Step step_pin_source = {
     .name = "pin_source",
     .effect = EFFECT_READ,
-    .plan = plan_pin_source,
+    .plan = plan_source_history,
     .absorb = absorb_pin_source,
 };
 

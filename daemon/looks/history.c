@@ -20,6 +20,12 @@ Verdict run_history(Task *task, Action *action, const TableName *table)
                                       depth->commits ?: (int64_t)COMMITS_AT_FIRST));
 }
 
+Verdict plan_source_history(Task *task, Action *action)
+{
+    TableName source = object_source(task->object);
+    return run_history(task, action, &source);
+}
+
 bool history_falls_short(Task *task, const Rows *history, int64_t version)
 {
     Depth *depth = task_record(task, &depth_type);

@@ -4,6 +4,7 @@
 #include "daemon/engine/step.h"
 
 Verdict run_history(Task *task, Action *action, const TableName *table);
+Verdict plan_source_history(Task *task, Action *action);
 
 /* Whether more must be read to reach back to `version`. If so, answer AGAIN. */
 bool history_falls_short(Task *task, const Rows *history, int64_t version);

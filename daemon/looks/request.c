@@ -1,10 +1,12 @@
 #include "daemon/looks/request.h"
 
-#include "daemon/store/cutovers.h"
+Cutover *task_cutover(const Task *task)
+{
+    return task->order->cutover_id ? store_cutover(task->store, task->order->cutover_id) : NULL;
+}
 
 int64_t task_request(const Task *task)
 {
-    g_autoptr(Cutover) cutover =
-        task->order->cutover_id ? store_cutover(task->store, task->order->cutover_id) : NULL;
+    g_autoptr(Cutover) cutover = task_cutover(task);
     return cutover ? cutover->request_id : task->row.request_id;
 }

@@ -75,12 +75,6 @@ static bool has_same_files(const Task *task)
     return log_of(task)->has_same_files;
 }
 
-static Verdict plan_history(Task *task, Action *action)
-{
-    TableName source = object_source(task->object);
-    return run_history(task, action, &source);
-}
-
 static Verdict absorb_history(Task *task, const Outcome *outcome)
 {
     Object *object = task->object;
@@ -99,7 +93,7 @@ static Verdict absorb_history(Task *task, const Outcome *outcome)
 static const Step step_history = {
     .name = "reread_history",
     .effect = EFFECT_READ,
-    .plan = plan_history,
+    .plan = plan_source_history,
     .absorb = absorb_history,
     .absorbs_failure = true,
 };

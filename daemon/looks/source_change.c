@@ -56,15 +56,13 @@ static bool is_another_table(const Object *object)
 static Verdict plan_history(Task *task, Action *action)
 {
     const Object *object = task->object;
-    TableName source = object_source(object);
     g_autofree char *shape = facts_shape(&object->facts);
     if (object->proof.shape && !text_equal(shape, object->proof.shape))
         note_change(task, "its columns or its format changed");
     else if (object->proof.shape && is_another_table(object))
         note_change(task, "another table has taken its name");
-    return object_is_delta(object) && !source_log_is_quiet(task)
-               ? run_history(task, action, &source)
-               : NEXT;
+    return object_is_delta(object) && !source_log_is_quiet(task) ? plan_source_history(task, action)
+                                                                 : NEXT;
 }
 
 static Verdict absorb_history(Task *task, const Outcome *outcome)

@@ -94,12 +94,30 @@ static bool is_owned_by_another(const Task *task)
     return owner && self && !text_equal_ignoring_case(owner, self);
 }
 
-Verdict absorb_inspect(Task *task, const Outcome *outcome)
+static Verdict absorb_description(Task *task, const Outcome *outcome,
+                                  void (*parse)(const Rows *, Facts *))
 {
-    Verdict verdict = absorb_with(task, outcome, describe_parse);
+    Verdict verdict = absorb_with(task, outcome, parse);
     if (verdict.kind == VERDICT_NEXT && target_awaits_owner(task) && is_owned_by_another(task))
         object_unwarn(task->object, CODE_NO_OWNER);
     return verdict;
+}
+
+Verdict absorb_inspect(Task *task, const Outcome *outcome)
+{
+    return absorb_description(task, outcome, describe_parse);
+}
+
+static void parse_with_properties(const Rows *rows, Facts *facts)
+{
+    describe_parse(rows, facts);
+    cJSON_Delete(facts->properties);
+    facts->properties = describe_plain_properties(facts) ?: cJSON_CreateObject();
+}
+
+Verdict absorb_inspect_with_properties(Task *task, const Outcome *outcome)
+{
+    return absorb_description(task, outcome, parse_with_properties);
 }
 
 const Step step_inspect = {

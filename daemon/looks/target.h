@@ -18,6 +18,8 @@ Verdict plan_identify(Task *task, Action *action);
 Verdict absorb_identify(Task *task, const Outcome *outcome);
 Verdict plan_inspect(Task *task, Action *action);
 Verdict absorb_inspect(Task *task, const Outcome *outcome);
+/* The properties are left empty unless DESCRIBE shows them all plainly. */
+Verdict absorb_inspect_with_properties(Task *task, const Outcome *outcome);
 Verdict plan_target_properties(Task *task, Action *action);
 Verdict absorb_target_properties(Task *task, const Outcome *outcome);
 

@@ -117,13 +117,16 @@ void fence_before_statement(Fence *fence, const cJSON *statement)
     add_rows(fence->hidden, json_get(statement, "hidden"));
 }
 
-void fence_after_statement(Fence *fence, const cJSON *statement)
+bool fence_after_statement(Fence *fence, const cJSON *statement)
 {
     const cJSON *restored = json_get(statement, "restored");
     cJSON *row = restored ? fence->hidden->child : NULL;
     while (row && !cJSON_Compare(row, restored, true))
         row = row->next;
+    if (!row)
+        return false;
     cJSON_Delete(cJSON_DetachItemViaPointer(fence->hidden, row));
+    return true;
 }
 
 /* ---- Statements ---- */

@@ -33,8 +33,8 @@ cJSON *fence_statements(const Fence *fence, FenceGoal goal, Kind kind, const Tab
  * that came before the statement's turn, and the undo would reverse that. */
 void fence_before_statement(Fence *fence, const cJSON *statement);
 /* Once it has succeeded. A grant is given back only once: if it is gone again, an admin revoked it.
- */
-void fence_after_statement(Fence *fence, const cJSON *statement);
+ * Returns whether the fence has changed. */
+bool fence_after_statement(Fence *fence, const cJSON *statement);
 
 /* A rename may lose every row. */
 void fence_before_rename(Fence *fence, const cJSON *intended);

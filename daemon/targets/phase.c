@@ -3,6 +3,7 @@
 #include "daemon/base/findings.h"
 #include "daemon/dialect/access.h"
 #include "daemon/dialect/sql.h"
+#include "daemon/looks/request.h"
 #include "daemon/looks/source.h"
 #include "daemon/looks/target.h"
 #include "daemon/plan/markers.h"
@@ -165,7 +166,7 @@ static Verdict plan_lock(Task *task, Action *action)
 static Verdict absorb_lock(Task *task, const Outcome *outcome)
 {
     g_autoptr(cJSON) rows = access_parse(outcome->rows);
-    seen_of(task)->lock_stands = access_has(rows, EVERYONE, DENIED "MODIFY", LEVEL_TABLE);
+    seen_of(task)->lock_stands = access_denies_writes(rows);
     return NEXT;
 }
 
@@ -337,8 +338,7 @@ bool cutover_is_confirmed(const Task *task, const Cutover *cutover, const Object
 
 static bool is_unconfirmed(const Task *task)
 {
-    g_autoptr(Cutover) cutover =
-        task->order->cutover_id ? store_cutover(task->store, task->order->cutover_id) : NULL;
+    g_autoptr(Cutover) cutover = task_cutover(task);
     return cutover && (task->order->dry_run || !cutover_is_confirmed(task, cutover, task->object));
 }
 

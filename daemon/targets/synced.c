@@ -36,19 +36,6 @@ static Verdict plan_own(Task *task, Action *action)
     return target_is_not_own(task, "is not the table that Hoist synced");
 }
 
-static Verdict absorb_inspect_first(Task *task, const Outcome *outcome)
-{
-    Facts *made = made_facts(task);
-    if (absorb_inspect(task, outcome).kind == VERDICT_FAIL)
-        return FAIL;
-    g_auto(Facts) shown = {0};
-    record_init(facts_fields, &shown);
-    describe_parse(outcome->rows, &shown);
-    cJSON_Delete(made->properties);
-    made->properties = describe_plain_properties(&shown) ?: cJSON_CreateObject();
-    return NEXT;
-}
-
 static bool properties_are_unknown(const Task *task)
 {
     return !json_get(made_facts(task)->properties, PROPERTY_UPGRADED_FROM);
@@ -58,7 +45,7 @@ static const Step step_inspect_first = {
     .name = "inspect_first",
     .effect = EFFECT_READ,
     .plan = plan_inspect,
-    .absorb = absorb_inspect_first,
+    .absorb = absorb_inspect_with_properties,
     .absorbs_failure = true,
 };
 static const Step step_check_synced = {

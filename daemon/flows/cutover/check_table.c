@@ -142,8 +142,7 @@ static void review_certainties(Task *task, cJSON *findings)
     if (object->state == STATE_ADOPTED)
         return;
     if (object->proof.unsettled)
-        refusal_advise(task, findings, CODE_OUTCOME_UNKNOWN, HINT_SETTLE_WRITE,
-                       "an earlier write to the target has no known end, and may yet run");
+        refusal_advise(task, findings, CODE_OUTCOME_UNKNOWN, HINT_SETTLE_WRITE, UNSETTLED_WRITE);
     cJSON_Delete(grants_preview(task->engine, object, false, problems));
     if (object->kind != KIND_VIEW || object_is_migrated(object))
         return;

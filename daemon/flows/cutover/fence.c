@@ -55,17 +55,13 @@ static bool is_lifting(const Task *task)
     return goal_of(task) == FENCE_LIFTED;
 }
 
-static bool denies_writes(const cJSON *rows)
-{
-    return access_has(rows, EVERYONE, DENIED "MODIFY", LEVEL_TABLE);
-}
-
 /* Hoist's denial, or an admin's that served in its place. A table loses it, along with all its
  * grants, when it is dropped and made anew. A view has none. */
 static bool lock_stands(const Task *task, const Member *member)
 {
-    return denies_writes(member->denied) ||
-           (denies_writes(grants_source(task->object)) && !denies_writes(member->hidden));
+    return access_denies_writes(member->denied) ||
+           (access_denies_writes(grants_source(task->object)) &&
+            !access_denies_writes(member->hidden));
 }
 
 /* To lock it again would hide from the undo that these grants were taken from another table. */
@@ -164,8 +160,8 @@ static Verdict absorb_fence(Task *task, const Outcome *outcome)
         json_append_text(fencing_of(task)->deleted, principal);
     } else {
         g_autoptr(Member) member = member_of(task);
-        fence_after_statement(&(Fence){.hidden = member->hidden}, statements->child);
-        member_save(task, member);
+        if (fence_after_statement(&(Fence){.hidden = member->hidden}, statements->child))
+            member_save(task, member);
     }
     cJSON_DeleteItemFromArray(statements, 0);
     if (!statements->child) {

@@ -65,12 +65,6 @@ bool needs_no_preparing(const Task *task)
 
 /* ---- After the lock ---- */
 
-static Verdict plan_glance(Task *task, Action *action)
-{
-    TableName source = object_source(task->object);
-    return run_history(task, action, &source);
-}
-
 /* The one new commit is then the lock's marker, so the facts are as the check read them. */
 static Verdict absorb_glance(Task *task, const Outcome *outcome)
 {
@@ -85,7 +79,7 @@ static Verdict absorb_glance(Task *task, const Outcome *outcome)
 static const Step step_glance = {
     .name = "glance_at_log",
     .effect = EFFECT_READ,
-    .plan = plan_glance,
+    .plan = plan_source_history,
     .absorb = absorb_glance,
     .absorbs_failure = true,
 };

@@ -199,7 +199,7 @@ static Verdict plan_grant(Task *task, Action *action)
 static void take_reply(Task *task, const cJSON *reply)
 {
     Difference *difference = difference_of(task);
-    Level level = (Level)json_int(difference->changes->child, "level", LEVEL_TABLE);
+    Level level = change_level(difference->changes->child);
     g_autoptr(cJSON) rows = permissions_parse(reply, level);
     g_autoptr(AccessSet) shown = access_set_new(rows);
     for (; difference->asked > 0; difference->asked--) {

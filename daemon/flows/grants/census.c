@@ -24,6 +24,7 @@ static Verdict plan_census(Task *task, Action *action)
 static Verdict absorb_census(Task *task, const Outcome *outcome)
 {
     const TableName *target = &task->object->target;
+    int64_t request_id = task_request(task);
     for (size_t i = 0; outcome->status == OUTCOME_SUCCEEDED && i < rows_count(outcome->rows); i++)
         store_grant_seen(task->store,
                          &(Claim){.catalog = target->catalog,
@@ -31,7 +32,7 @@ static Verdict absorb_census(Task *task, const Outcome *outcome)
                                   .name = rows_cell(outcome->rows, i, 0),
                                   .principal = rows_cell(outcome->rows, i, 1),
                                   .privilege = rows_cell(outcome->rows, i, 2)},
-                         task_request(task));
+                         request_id);
     return NEXT;
 }
 

@@ -110,8 +110,7 @@ static bool is_in_order(const Task *task, const GrantPlan *plan, Level level, in
 /* A hold can last for hours, and a rollback goes by what was revoked before the commit. */
 static bool is_in_held_cutover(const Task *task)
 {
-    g_autoptr(Cutover) cutover =
-        task->order->cutover_id ? store_cutover(task->store, task->order->cutover_id) : NULL;
+    g_autoptr(Cutover) cutover = task_cutover(task);
     return cutover && cutover->options.hold;
 }
 
@@ -360,26 +359,26 @@ void grants_compare(Task *task, const GrantPlan *plan, Level level, const cJSON 
     }
 }
 
+Level change_level(const cJSON *change)
+{
+    return (Level)json_int(change, "level", LEVEL_TABLE);
+}
+
 char *grants_change_sql(const Object *object, const cJSON *change)
 {
     return (json_flag(change, "revoke") ? sql_revoke : sql_grant)(
-        json_text(change, "privileges"), (Level)json_int(change, "level", LEVEL_TABLE),
-        &object->target, json_text(change, "principal"));
-}
-
-static Level level_of(const cJSON *change)
-{
-    return (Level)json_int(change, "level", LEVEL_TABLE);
+        json_text(change, "privileges"), change_level(change), &object->target,
+        json_text(change, "principal"));
 }
 
 int grants_change_request(const Object *object, const cJSON *changes, Action *action)
 {
     enum { MOST = 100 };
-    Level level = level_of(changes->child);
+    Level level = change_level(changes->child);
     g_autoptr(cJSON) body = cJSON_CreateObject();
     int count = 0;
-    for (const cJSON *change = changes->child; change && level_of(change) == level && count < MOST;
-         change = change->next, count++)
+    for (const cJSON *change = changes->child;
+         change && change_level(change) == level && count < MOST; change = change->next, count++)
         permissions_add_change(body, json_text(change, "principal"),
                                json_text(change, "privileges"), json_flag(change, "revoke"));
     run_rest(action, "PATCH", permissions_path(level, &object->target), body);
@@ -392,12 +391,12 @@ bool grants_confirm(Task *task, const cJSON *change, const AccessSet *shown)
 {
     if (json_flag(change, "revoke"))
         return false;
-    Claim claim = claim_at(task->object, level_of(change));
+    Claim claim = claim_at(task->object, change_level(change));
     claim.principal = json_text(change, "principal");
     g_auto(GStrv) privileges = g_strsplit(json_text(change, "privileges"), ", ", -1);
     for (char **privilege = privileges; *privilege; privilege++) {
         claim.privilege = *privilege;
-        if (!access_set_has(shown, claim.principal, claim.privilege, level_of(change)))
+        if (!access_set_has(shown, claim.principal, claim.privilege, change_level(change)))
             return false;
         store_grant_seen(task->store, &claim, task_request(task));
         for (int of_database = 0; of_database <= 1; of_database++) {

@@ -19,6 +19,7 @@ bool grants_were_in_order(const Task *task, const GrantPlan *plan);
 void grants_compare(Task *task, const GrantPlan *plan, Level level, const cJSON *rows,
                     cJSON *changes);
 
+Level change_level(const cJSON *change);
 char *grants_change_sql(const Object *object, const cJSON *change);
 /* Fills the action with one request for the first few changes, and returns how many those are. */
 int grants_change_request(const Object *object, const cJSON *changes, Action *action);

@@ -144,7 +144,7 @@ static bool was_locked(const Task *task)
     int64_t id = task->object->id;
     g_autoptr(Member) member =
         store_member(task->store, store_cutover_of_object(task->store, id), id);
-    return member->marked && access_has(member->denied, EVERYONE, DENIED "MODIFY", LEVEL_TABLE);
+    return member->marked && access_denies_writes(member->denied);
 }
 
 const Evidence evidence_source_rows = {

@@ -19,7 +19,8 @@ void note_refreshed(Task *task);
 /* Forgets the target, as if the object had only been assessed. */
 void object_forget_target(Store *store, Object *object);
 
-/* For a cutover that meets `proof.unsettled`. */
+/* What is said of `proof.unsettled`, and the hint for a cutover that meets it. */
+#define UNSETTLED_WRITE "an earlier write to the target has no known end, and may yet run"
 #define HINT_SETTLE_WRITE                                                                      \
     "Look for the write in the warehouse's query history. Once it has ended, or if it is not " \
     "there, run `hoistctl refresh DB.TABLE --wait`, and then the cutover."

@@ -11,11 +11,11 @@
 #include "daemon/flows/upkeep/level.h"
 #include "daemon/flows/view/readiness.h"
 #include "daemon/flows/view/view.h"
+#include "daemon/looks/request.h"
 #include "daemon/looks/reread.h"
 #include "daemon/looks/source.h"
 #include "daemon/looks/survey.h"
 #include "daemon/plan/strategy.h"
-#include "daemon/store/cutovers.h"
 #include "daemon/targets/kind.h"
 #include "daemon/targets/phase.h"
 
@@ -23,8 +23,7 @@
 static Verdict plan_check_settled(Task *task, Action *action)
 {
     if (task->object->proof.unsettled && task->order->cutover_id)
-        return task_fail(task, CODE_OUTCOME_UNKNOWN,
-                         "an earlier write to the target has no known end, and may yet run");
+        return task_fail(task, CODE_OUTCOME_UNKNOWN, UNSETTLED_WRITE);
     task->object->proof.unsettled = false;
     return NEXT;
 }
@@ -73,8 +72,7 @@ static const Choice update_target = {.name = "update", .pick = pick_update};
  * for its commit. */
 static Verdict plan_spare_freeze(Task *task, Action *action)
 {
-    g_autoptr(Cutover) cutover =
-        task->order->cutover_id ? store_cutover(task->store, task->order->cutover_id) : NULL;
+    g_autoptr(Cutover) cutover = task_cutover(task);
     return cutover && cutover->locked_at >= 0 && source_is_level(task) ? RETURN : NEXT;
 }
 

@@ -91,8 +91,7 @@ static Verdict plan_settled(Task *task, Action *action)
 {
     if (!task->object->proof.unsettled)
         return NEXT;
-    task_fail(task, CODE_OUTCOME_UNKNOWN,
-              "an earlier write to the target has no known end, and may yet run");
+    task_fail(task, CODE_OUTCOME_UNKNOWN, UNSETTLED_WRITE);
     return task_advise(task, "Look for the write in the warehouse's query history. Once it has "
                              "ended, or if it is not there, run `hoistctl refresh DB.TABLE "
                              "--wait`, and then the revert.");
