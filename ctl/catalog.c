@@ -12,7 +12,7 @@ const Command *const commands[] = {
 #undef ENTRY
     NULL};
 
-const Option global_options[] = {
+static const Option global_options[] = {
     {"socket", "PATH", "The daemon's socket; by default $HOIST_SOCKET, or the packaged one"},
     {"json", NULL, "Print the whole result as JSON"},
     {"help", NULL, "Show help"},

@@ -3,9 +3,8 @@
 
 #include "ctl/command.h"
 
-/* Both end with NULL, or with an option that has no name. */
+/* Ends with NULL. */
 extern const Command *const commands[];
-extern const Option global_options[];
 
 /* The command that `words` start with, and how many of them name it. NULL if there is none. */
 const Command *command_find(char **words, int *length);

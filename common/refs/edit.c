@@ -148,7 +148,7 @@ static int by_position(const void *a, const void *b)
     return (left->end > right->end) - (left->end < right->end);
 }
 
-void refs_edits_sort(GArray *edits)
+static void refs_edits_sort(GArray *edits)
 {
     g_array_sort(edits, by_position);
 }
@@ -168,7 +168,8 @@ static bool splits_rename(const Mention *mention, RefsResolve resolve, void *dat
     return own && g_strcmp0(own, other) != 0;
 }
 
-GArray *refs_edits(RefsScan *scan, RefsResolve resolve, void *data)
+/* The edits that repoint the scanned text, in order. Adds a note for each one it holds back. */
+static GArray *refs_edits(RefsScan *scan, RefsResolve resolve, void *data)
 {
     GArray *edits = refs_edits_new();
     for (guint i = 0; i < scan->refs->len; i++) {
@@ -185,7 +186,8 @@ GArray *refs_edits(RefsScan *scan, RefsResolve resolve, void *data)
     return edits;
 }
 
-char *refs_apply(const char *text, const GArray *edits)
+/* Applies edits that are in order and do not overlap. */
+static char *refs_apply(const char *text, const GArray *edits)
 {
     GString *out = g_string_new(NULL);
     size_t at = 0;

@@ -159,19 +159,12 @@ typedef struct {
 } RefsEdit;
 
 GArray *refs_edits_new(void);
-void refs_edits_sort(GArray *edits);
 
 /* Appends the edits that repoint one table or function of a scan. False, with none, if that could
  * change the statement's meaning. The caller sees to the other side of a rename. */
 bool refs_edit(const RefsScan *scan, const Ref *ref, const RefName *target, GArray *edits);
 
-/* The edits that repoint the scanned text, in order. Adds a note for each one it holds back. */
-GArray *refs_edits(RefsScan *scan, RefsResolve resolve, void *data);
-
-/* Applies edits that are in order and do not overlap. */
-char *refs_apply(const char *text, const GArray *edits);
-
-/* refs_edits, then refs_apply. */
+/* The scanned text, repointed. Adds a note for each edit that it holds back. */
 char *refs_rewrite(RefsScan *scan, RefsResolve resolve, void *data);
 
 /* The same, and it repoints the calls of functions whose schema is known too. */

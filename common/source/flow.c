@@ -145,11 +145,6 @@ guint flow_tick(Scanner *scanner)
     return ++scanner->flow->clock;
 }
 
-guint flow_now(const Scanner *scanner)
-{
-    return scanner->flow->clock;
-}
-
 guint flow_depth(const Scanner *scanner)
 {
     return scanner->flow->blocks->len;

@@ -107,7 +107,6 @@ void flow_leave_to(Scanner *scanner, guint depth);
 guint flow_depth(const Scanner *scanner);
 const BlockHead *flow_block(const Scanner *scanner, guint depth);
 guint flow_tick(Scanner *scanner); /* a moment, for `flow_describe` */
-guint flow_now(const Scanner *scanner);
 /* Call it after a statement may have changed the session. `surely` is of Current. */
 void flow_notice_changes(Scanner *scanner, guint surely);
 void flow_forget(Scanner *scanner, guint forgotten);

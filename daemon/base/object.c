@@ -61,6 +61,12 @@ const Field proof_fields[] = {
     {0},
 };
 
+bool proof_is_at_rest(const Proof *proof)
+{
+    return proof->published && proof->shape && !proof->built && !proof->replacing &&
+           !proof->appending && !proof->unsettled && !proof->restating;
+}
+
 static const Field source_grants_fields[] = {
     FIELD(SourceGrants, read, FLAG),
     FIELD(SourceGrants, source, ARRAY),
@@ -296,6 +302,13 @@ const char *facts_created(const Facts *facts)
 {
     const char *created = json_text(facts->details, "Created Time");
     return text_equal_ignoring_case(created, "UNKNOWN") ? NULL : created;
+}
+
+bool object_has_another_source(const Object *object)
+{
+    const char *created = facts_created(&object->facts);
+    return !text_equal(object->facts.delta_id, object->proof.source_id) ||
+           (created && object->proof.created && !text_equal(created, object->proof.created));
 }
 
 char *facts_identity(const Facts *facts)

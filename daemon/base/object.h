@@ -116,6 +116,9 @@ typedef struct {
     bool source_marked;
 } Proof;
 
+/* Whether the target is Hoist's and was compared, and no work on it has been left half done. */
+bool proof_is_at_rest(const Proof *proof);
+
 /* A source's grants, as rows of `access_parse`, without what a cutover has done to them. */
 typedef struct {
     bool read;
@@ -224,6 +227,9 @@ void failure_set(Failure *failure, const char *step, Code code, const char *mess
 void failure_copy(Failure *to, const Failure *from);
 /* The first failure is the one to report, but none may hide a write that could still run. */
 bool failure_outranks(const Failure *later, const Failure *earlier);
+
+/* Whether its `facts` are of another table than its `proof` is: one that has taken the name. */
+bool object_has_another_source(const Object *object);
 
 bool facts_are_of_view(const Facts *facts);
 const char *facts_created(const Facts *facts); /* NULL if the warehouse does not say */

@@ -106,7 +106,8 @@ void control_reload(Control *control, ReloadDone done, void *data)
     control->reload(control->owner, done, data);
 }
 
-const Handler *control_handler(const char *command)
+/* A handler, or the one that stands for an operation; NULL if there is no such command. */
+static const Handler *control_handler(const char *command)
 {
     for (const Handler *const *handler = handlers; *handler; handler++)
         if (text_equal((*handler)->name, command))

@@ -90,6 +90,3 @@ cJSON *reply_failure(const GError *error);
 /* The caller has gone: `replied` will not be called. The socket reads nothing while a call runs, so
  * it does not notice a client that hangs up. */
 void call_abandon(Call *call);
-
-/* A handler, or the one that stands for an operation; NULL if there is no such command. */
-const Handler *control_handler(const char *command);

@@ -260,3 +260,8 @@ void task_tell_parent(const Task *task)
     if (parent.status == TASK_PARKED && !store_task_has_children(task->store, parent.id))
         store_task_wake(task->store, parent.id);
 }
+
+Verdict plan_await_children(Task *task, Action *action)
+{
+    return store_task_has_children(task->store, task->row.id) ? PARK(0) : NEXT;
+}

@@ -47,6 +47,9 @@ bool task_was_never_sent(const Task *task);
 void task_bind(Task *task);
 bool task_should_stop(const Task *task);
 
+/* A step's `plan`: goes on once the task's children have all ended. */
+Verdict plan_await_children(Task *task, Action *action);
+
 /* Records something of note in `events`. */
 void task_event(Task *task, const char *outcome, const char *detail);
 /* Records, for the audit, that whoever gave the order has done that to the task's object. */

@@ -2,7 +2,6 @@
 
 #include "daemon/dialect/describe.h"
 #include "daemon/dialect/history.h"
-#include "daemon/dialect/sql.h"
 #include "daemon/looks/compare.h"
 #include "daemon/looks/history.h"
 #include "daemon/looks/source.h"
@@ -39,12 +38,6 @@ static bool was_quiet(const Task *task)
            text_equal(facts->delta_id, object->proof.source_id);
 }
 
-static Verdict plan_detail(Task *task, Action *action)
-{
-    TableName source = object_source(task->object);
-    return run_about_source(task, action, sql_format("DESCRIBE DETAIL %T", &source));
-}
-
 /* Whatever has failed here, the whole reading will meet and name. */
 static Verdict absorb_detail(Task *task, const Outcome *outcome)
 {
@@ -61,7 +54,7 @@ static Verdict absorb_detail(Task *task, const Outcome *outcome)
 static const Step step_detail = {
     .name = "reread_detail",
     .effect = EFFECT_READ,
-    .plan = plan_detail,
+    .plan = plan_source_detail,
     .absorb = absorb_detail,
     .absorbs_failure = true,
 };

@@ -125,7 +125,7 @@ static const Step step_properties = {
     .absorbs_failure = true,
 };
 
-static Verdict plan_detail(Task *task, Action *action)
+Verdict plan_source_detail(Task *task, Action *action)
 {
     TableName source = object_source(task->object);
     return run_about_source(task, action, sql_format("DESCRIBE DETAIL %T", &source));
@@ -142,7 +142,7 @@ static Verdict absorb_detail(Task *task, const Outcome *outcome)
 static const Step step_detail = {
     .name = "read_detail",
     .effect = EFFECT_READ,
-    .plan = plan_detail,
+    .plan = plan_source_detail,
     .absorb = absorb_detail,
     .absorbs_failure = true,
 };

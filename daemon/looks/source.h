@@ -11,6 +11,7 @@ extern const Evidence evidence_source_definition;
 extern const Sequence read_source;
 
 Verdict plan_describe_source(Task *task, Action *action);
+Verdict plan_source_detail(Task *task, Action *action);
 /* For a failed read of the source: tries again on the cluster if that may help, or else fails. */
 Verdict source_read_failed(Task *task, const Outcome *outcome);
 

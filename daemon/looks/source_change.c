@@ -46,20 +46,13 @@ static Verdict note_change(Task *task, const char *how)
 
 /* ---- The definition and the history ---- */
 
-static bool is_another_table(const Object *object)
-{
-    const char *created = facts_created(&object->facts);
-    return !text_equal(object->facts.delta_id, object->proof.source_id) ||
-           (created && object->proof.created && !text_equal(created, object->proof.created));
-}
-
 static Verdict plan_history(Task *task, Action *action)
 {
     const Object *object = task->object;
     g_autofree char *shape = facts_shape(&object->facts);
     if (object->proof.shape && !text_equal(shape, object->proof.shape))
         note_change(task, "its columns or its format changed");
-    else if (object->proof.shape && is_another_table(object))
+    else if (object->proof.shape && object_has_another_source(object))
         note_change(task, "another table has taken its name");
     return object_is_delta(object) && !source_log_is_quiet(task) ? plan_source_history(task, action)
                                                                  : NEXT;

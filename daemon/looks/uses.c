@@ -78,9 +78,17 @@ static Writers *read_writers(Task *task, const Rows *history)
     return writers;
 }
 
+static bool finds_uses(const Flow *flow)
+{
+    for (const Line *line = flow->lines; !line_is_end(line); line++)
+        if (line->call == &find_uses)
+            return true;
+    return false;
+}
+
 void uses_keep_history(Task *task, const Rows *history)
 {
-    if (task->order->cutover_id)
+    if (finds_uses(task->root))
         read_writers(task, history);
 }
 

@@ -18,8 +18,8 @@ extern const Sequence find_uses;
 /* The second of those, which also stores what it finds. */
 extern const Step step_uses_history;
 
-/* A cutover has read the source's history for another reason. If that goes far enough back, it is
- * not read again. */
+/* The task has read the source's history for another reason. If its flow has a line that calls
+ * `find_uses`, and this goes far enough back, it is not read again. */
 void uses_keep_history(Task *task, const Rows *history);
 
 /* The first of those, which sends nothing. */

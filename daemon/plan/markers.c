@@ -186,6 +186,11 @@ bool metadata_has_changed(const Object *object)
            (proof->has_carried && !cJSON_Compare(properties, proof->carried, true));
 }
 
+bool metadata_needs_review(const Object *object)
+{
+    return metadata_has_changed(object) || !object->proof.has_carried || !object->proof.metadata;
+}
+
 cJSON *properties_for_copy(const Object *object, const char *workspace_id)
 {
     cJSON *properties = properties_portable(object->facts.properties);

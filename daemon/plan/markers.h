@@ -60,6 +60,8 @@ void proof_note_carried(Object *object);
 
 /* Whether the source's comments, defaults or properties are no longer those of its proof. */
 bool metadata_has_changed(const Object *object);
+/* That, or the proof cannot tell: a copy of version 0.1.0 has no record of Delta's settings. */
+bool metadata_needs_review(const Object *object);
 
 /* All that a copy of the table is given. */
 cJSON *properties_for_copy(const Object *object, const char *workspace_id);

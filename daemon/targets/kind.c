@@ -41,6 +41,11 @@ bool target_has_own_rows(const Task *task)
     return target_kind(task->object)->has_own_rows;
 }
 
+Verdict pass_if_target_gone(Task *task)
+{
+    return task_failure_code(task) == CODE_TARGET_GONE ? RETURN : FAIL;
+}
+
 bool source_needs_proof(const Object *object)
 {
     return target_kind(object)->has_own_rows && facts_have_files(&object->facts);

@@ -44,6 +44,9 @@ bool target_is_hoists(const Task *task);
 bool target_is_adopted(const Task *task);
 bool target_has_own_rows(const Task *task);
 
+/* For a `rescue`: forgives TARGET_GONE, and nothing else. */
+Verdict pass_if_target_gone(Task *task);
+
 /* Whether a write to the source would pass the target by, and can be seen. */
 bool source_needs_proof(const Object *object);
 

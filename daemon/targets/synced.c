@@ -70,7 +70,7 @@ static Verdict plan_review(Task *task, Action *action)
     return difference ? task_fail(task, CODE_SCHEMA_MISMATCH, "%s", difference) : NEXT;
 }
 
-static bool is_compared_whole(const Task *task)
+bool synced_is_compared_whole(const Task *task)
 {
     return !source_is_delta(task) && goes_whole(task);
 }
@@ -104,11 +104,12 @@ static const Step step_verify_synced = {
 
 const Sequence prove_synced = {
     .name = "prove_synced",
-    .lines = LINES(
-        {.call = &inspect_columns}, {.step = &step_identify_synced, .when = source_is_delta},
-        {.step = &step_review_synced}, {.step = &step_verify_synced, .when = is_compared_whole},
-        {.choose = &compare_in_parts, .when = goes_by_parts},
-        {.step = &step_find_differences, .when = rows_differ}),
+    .lines =
+        LINES({.call = &inspect_columns}, {.step = &step_identify_synced, .when = source_is_delta},
+              {.step = &step_review_synced},
+              {.step = &step_verify_synced, .when = synced_is_compared_whole},
+              {.choose = &compare_in_parts, .when = goes_by_parts},
+              {.step = &step_find_differences, .when = rows_differ}),
 };
 
 static Verdict plan_verified(Task *task, Action *action)

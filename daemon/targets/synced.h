@@ -11,3 +11,5 @@ extern const Flow flow_verify_sync;
 
 /* Whether the table that was just inspected lies over the source's files. */
 bool synced_shares_files(const Task *task);
+/* Whether its rows are compared, and in one statement. A Delta pair shares one log instead. */
+bool synced_is_compared_whole(const Task *task);

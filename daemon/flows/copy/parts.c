@@ -1,7 +1,6 @@
 #include "daemon/flows/copy/parts.h"
 
 #include "daemon/dialect/part_copy.h"
-#include "daemon/dialect/partition.h"
 #include "daemon/engine/pace.h"
 #include "daemon/flows/copy/review.h"
 #include "daemon/flows/shared/finish.h"

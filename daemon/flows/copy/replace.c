@@ -226,12 +226,9 @@ static bool is_unproven(const Task *task)
            ((Decision *)task_record(task, &decision_type))->compares_parts;
 }
 
-/* A copy of version 0.1.0 is reviewed once, since it has no record of Delta's settings. */
 static bool only_metadata_changed(const Task *task)
 {
-    const Object *object = task->object;
-    return !is_unproven(task) &&
-           (metadata_has_changed(object) || !object->proof.has_carried || !object->proof.metadata);
+    return !is_unproven(task) && metadata_needs_review(task->object);
 }
 
 static bool is_reviewed(const Task *task)

@@ -127,17 +127,11 @@ static const Sequence try_beneath = {
     .rescue = do_without_beneath,
 };
 
-/* The proof reports a target that is gone. */
-static Verdict pass_if_gone(Task *task)
-{
-    return task_failure_code(task) == CODE_TARGET_GONE ? RETURN : FAIL;
-}
-
 const Sequence check_adopted_access = {
     .name = "check_adopted_access",
     .lines = LINES({.step = &step_scope}, {.call = &try_beneath}, {.step = &step_needs},
                    {.call = &find_unserved_needs}, {.step = &step_judge}),
-    .rescue = pass_if_gone,
+    .rescue = pass_if_target_gone, /* the proof reports a target that is gone */
 };
 
 /* ---- Opening the target ---- */

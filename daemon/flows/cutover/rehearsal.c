@@ -11,7 +11,6 @@
 #include "daemon/plan/grants.h"
 #include "daemon/store/cutovers.h"
 #include "daemon/store/objects.h"
-#include "daemon/targets/kind.h"
 #include "daemon/targets/phase.h"
 
 static void answer(Store *store, int64_t request_id, const Cutover *cutover, const Failure *refusal)

@@ -36,7 +36,8 @@ static const Stage *stage_of(const Task *task)
     return (const Stage *)task->step;
 }
 
-bool cutover_must_finish(const Cutover *cutover)
+/* Whether nothing can be refused any more: the cutover is committed, or is being undone. */
+static bool cutover_must_finish(const Cutover *cutover)
 {
     return cutover->course == COURSE_COMMITTED || cutover->course == COURSE_UNDOING;
 }
@@ -161,7 +162,8 @@ static void forget_child_failure(Task *task)
     record_reset(failure_fields, &task->row.runner.child_failure);
 }
 
-Verdict take_child_failure(Task *task)
+/* Makes the first failure among the children the task's own, and returns FAIL. */
+static Verdict take_child_failure(Task *task)
 {
     report_of(task)->culprit = task->row.runner.failed_child_object;
     failure_copy(&task->row.failure, &task->row.runner.child_failure);

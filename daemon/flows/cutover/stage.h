@@ -37,10 +37,5 @@ Verdict stage_freeze(Task *task, Cutover *cutover);
 Verdict stage_thaw(Task *task, Cutover *cutover);
 void cutover_release_slot(Task *task);
 
-/* Makes the first failure among the children the task's own, and returns FAIL. */
-Verdict take_child_failure(Task *task);
-
-/* Whether nothing can be refused any more: the cutover is committed, or is being undone. */
-bool cutover_must_finish(const Cutover *cutover);
 /* Whether the freeze has passed its limit. If so, the task has failed. */
 bool fails_as_overdue(Task *task, const Cutover *cutover);

@@ -298,11 +298,6 @@ static Verdict absorb_databases(Task *task, const Outcome *outcome)
     return verdict;
 }
 
-static Verdict plan_gather(Task *task, Action *action)
-{
-    return store_task_has_children(task->store, task->row.id) ? PARK(0) : NEXT;
-}
-
 static Result finish_discover(Task *task, const Failure *failure)
 {
     g_autoptr(Request) request = store_request(task->store, task->row.request_id);
@@ -334,7 +329,7 @@ static const Step step_databases = {
 static const Step step_gather = {
     .name = "gather",
     .effect = EFFECT_NONE,
-    .plan = plan_gather,
+    .plan = plan_await_children,
 };
 
 const Flow flow_discover = {

@@ -489,11 +489,6 @@ static Verdict absorb_catalogs(Task *task, const Outcome *outcome)
     return NEXT;
 }
 
-static Verdict plan_gather(Task *task, Action *action)
-{
-    return store_task_has_children(task->store, task->row.id) ? PARK(0) : NEXT;
-}
-
 static const Step step_catalogs = {
     .name = "index_catalogs",
     .effect = EFFECT_READ,
@@ -503,7 +498,7 @@ static const Step step_catalogs = {
 static const Step step_await_catalogs = {
     .name = "await_index",
     .effect = EFFECT_NONE,
-    .plan = plan_gather,
+    .plan = plan_await_children,
 };
 
 static Result finish_estate(Task *task, const Failure *failure)

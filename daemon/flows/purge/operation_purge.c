@@ -120,11 +120,6 @@ static Verdict plan_sources(Task *task, Action *action)
     return for_unanswered(task, start_source);
 }
 
-static Verdict plan_gather(Task *task, Action *action)
-{
-    return store_task_has_children(task->store, task->row.id) ? PARK(0) : NEXT;
-}
-
 static const Step step_sources = {
     .name = "purge_sources",
     .effect = EFFECT_NONE,
@@ -133,7 +128,7 @@ static const Step step_sources = {
 static const Step step_await_drops = {
     .name = "await_drops",
     .effect = EFFECT_NONE,
-    .plan = plan_gather,
+    .plan = plan_await_children,
 };
 
 static Result finish(Task *task, const Failure *failure)

@@ -26,16 +26,10 @@ static const Step step_withdraw = {
     .needs = EVIDENCE(&evidence_own_target),
 };
 
-/* A target that is gone may be the work of an earlier try. */
-static Verdict pass_if_gone(Task *task)
-{
-    return task_failure_code(task) == CODE_TARGET_GONE ? RETURN : FAIL;
-}
-
 static const Sequence drop_unproven = {
     .name = "drop_unproven",
     .lines = LINES({.step = &step_withdraw}),
-    .rescue = pass_if_gone,
+    .rescue = pass_if_target_gone, /* a target that is gone may be the work of an earlier try */
 };
 
 static Verdict plan_withdrawn(Task *task, Action *action)

@@ -287,11 +287,6 @@ static const Step step_admit_sync = {
     .plan = plan_admit,
 };
 
-static bool is_whole_file_table(const Task *task)
-{
-    return !source_is_delta(task) && goes_whole(task);
-}
-
 static const Sequence sync_again = {
     .name = "sync_again",
     .lines = LINES({.call = &find_source_commits, .when = source_is_delta},
@@ -301,10 +296,11 @@ static const Sequence sync_again = {
 
 const Flow flow_refresh_sync = {
     .name = "refresh_sync",
-    .lines = LINES(
-        {.look = &evidence_own_target}, {.call = &find_source_change, .when = is_whole_file_table},
-        {.call = &find_source_commits, .when = goes_by_parts},
-        {.call = &sync_again, .when = is_stale},
-        {.step = &step_mark_target, .when = target_lacks_marker}, {.call = &carry_grants}),
+    .lines =
+        LINES({.look = &evidence_own_target},
+              {.call = &find_source_change, .when = synced_is_compared_whole},
+              {.call = &find_source_commits, .when = goes_by_parts},
+              {.call = &sync_again, .when = is_stale},
+              {.step = &step_mark_target, .when = target_lacks_marker}, {.call = &carry_grants}),
     .rescue = advise_and_withdraw,
 };

@@ -7,19 +7,14 @@
 
 static bool has_work_owing(const Object *object)
 {
-    const Proof *proof = &object->proof;
     return object->state != STATE_DONE || object->error.code || object->notes.findings->child ||
-           !proof->published || !proof->shape || proof->built || proof->replacing ||
-           proof->appending || proof->unsettled || proof->restating || proof->pieces_of ||
+           !proof_is_at_rest(&object->proof) || object->proof.pieces_of ||
            object_has_warning(object, CODE_PROOF_PENDING);
 }
 
 static bool is_same_table(const Object *object)
 {
-    const Facts *facts = &object->facts;
-    const char *created = facts_created(facts);
-    return !facts_are_of_view(facts) && text_equal(facts->delta_id, object->proof.source_id) &&
-           (!created || !object->proof.created || text_equal(created, object->proof.created));
+    return !facts_are_of_view(&object->facts) && !object_has_another_source(object);
 }
 
 static bool has_same_definition(const Object *object)
@@ -53,7 +48,7 @@ bool source_is_level(const Task *task)
                (object_is_delta(object) || (has_same_definition(object) && has_same_rows(task)));
     case TARGET_COPY:
         return is_same_table(object) && has_same_definition(object) && has_same_rows(task) &&
-               object->proof.checksum && object->proof.has_carried && !metadata_has_changed(object);
+               object->proof.checksum && !metadata_needs_review(object);
     default:
         return false;
     }

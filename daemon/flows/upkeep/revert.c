@@ -21,12 +21,8 @@
 static Verdict plan_same_source(Task *task, Action *action)
 {
     const Object *object = task->object;
-    const Proof *proof = &object->proof;
-    const char *created = facts_created(&object->facts);
-    bool is_another = (proof->source_marked && !source_has_marker(task)) ||
-                      facts_are_of_view(&object->facts) ||
-                      !text_equal(object->facts.delta_id, proof->source_id) ||
-                      (created && proof->created && !text_equal(created, proof->created));
+    bool is_another = (object->proof.source_marked && !source_has_marker(task)) ||
+                      facts_are_of_view(&object->facts) || object_has_another_source(object);
     if (!is_another)
         return NEXT;
     task_fail(task, CODE_SOURCE_MISSING,
@@ -140,15 +136,10 @@ static const Step step_drop = {
                  &evidence_source_readable, &evidence_unaltered_view, &evidence_unwritten_target),
 };
 
-static Verdict pass_if_gone(Task *task)
-{
-    return task_failure_code(task) == CODE_TARGET_GONE ? RETURN : FAIL;
-}
-
 static const Sequence drop_own_target = {
     .name = "drop_own_target",
     .lines = LINES({.step = &step_drop}),
-    .rescue = pass_if_gone,
+    .rescue = pass_if_target_gone,
 };
 
 #define REVERT(name_)                                                                           \
@@ -223,7 +214,7 @@ static const Step step_drop_function = {
 static const Sequence drop_own_function = {
     .name = "drop_own_function",
     .lines = LINES({.step = &step_drop_function}),
-    .rescue = pass_if_gone,
+    .rescue = pass_if_target_gone,
 };
 
 const Flow flow_revert_function = {

@@ -115,13 +115,8 @@ static const Step step_start_readings = {
     .plan = plan_start_readings,
 };
 
-static Verdict plan_await(Task *task, Action *action)
-{
-    return store_task_has_children(task->store, task->row.id) ? PARK(0) : NEXT;
-}
-
 const Step step_await_readings = {
-    .name = "await_readings", .effect = EFFECT_NONE, .plan = plan_await};
+    .name = "await_readings", .effect = EFFECT_NONE, .plan = plan_await_children};
 
 static Verdict do_without_jobs(Task *task)
 {

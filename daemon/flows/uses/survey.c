@@ -9,7 +9,6 @@
 #include "daemon/looks/pieces.h"
 #include "daemon/looks/uses.h"
 #include "daemon/plan/waves.h"
-#include "daemon/store/dependencies.h"
 #include "daemon/store/objects.h"
 #include "daemon/store/uses.h"
 #include "daemon/store/waves.h"
