@@ -140,7 +140,7 @@ static const char *counts_as(const Queueing *how, const cJSON *report, const cJS
     if (!how->migrates && text_equal(total, "failed"))
         return counts_by_cause(object) ?: is_refusal(how, report, detail) ? "refused" : total;
     if (!how->migrates)
-        return total;
+        return json_flag(detail, "unproved") ? "unproved" : total;
     if (json_flag(detail, "adopted"))
         return "adopted";
     if (text_equal(total, "passed_over") && text_equal(state, "skipped"))
@@ -206,17 +206,10 @@ static void add_count(GString *line, int64_t count, const char *what)
 static const struct {
     const char *total, *words;
 } other_totals[] = {
-    {"flawed", "done with an error"},
-    {"adopted", "adopted"},
-    {"behind", "out of date"},
-    {"skipped", "skipped"},
-    {"passed_over", "passed over"},
-    {"too_large", "too large"},
-    {"manual", "manual"},
-    {"waiting", "waiting"},
-    {"cancelled", "cancelled"},
-    {"refused", "refused"},
-    {"failed", "failed"},
+    {"flawed", "done with an error"}, {"adopted", "adopted"}, {"unproved", "not proved"},
+    {"behind", "out of date"},        {"skipped", "skipped"}, {"passed_over", "passed over"},
+    {"too_large", "too large"},       {"manual", "manual"},   {"waiting", "waiting"},
+    {"cancelled", "cancelled"},       {"refused", "refused"}, {"failed", "failed"},
 };
 
 static void print_summary(const Queueing *how, const cJSON *report)

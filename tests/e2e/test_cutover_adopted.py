@@ -92,7 +92,9 @@ def test_a_copy_in_use_stays_unverified_without_a_failure(warehouse, hoist):
     warehouse.seed("sales.orders")
     cut_over(warehouse, hoist, COPY.format(""))
     write(warehouse, TARGET)
-    hoist.ctl("verify", "sales", "--wait")
+    said = hoist.ctl("verify", "sales", "--wait").out
+    assert "Note: sales.orders is not proved" in said and said.endswith("\n1 not proved.\n")
+    assert hoist.json("verify", "sales", "--wait")["objects"][0]["detail"]["unproved"]
     assert hoist.table("sales.orders")["error_code"] is None
     assert "NOT_VERIFIED" in hoist.ctl("purge", "sales", *GO, code=1).text
 

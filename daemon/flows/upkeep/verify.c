@@ -112,7 +112,16 @@ static Verdict leave_unproved(Task *task)
     const Proof *proof = &task->object->proof;
     bool is_unwritten = !late->is_in_use && (proof->target_version >= 0 || proof->target_listing);
     bool differs = code == CODE_VERIFY_MISMATCH || code == CODE_SCHEMA_MISMATCH;
-    return differs && !is_unwritten ? RETURN : FAIL;
+    if (!differs || is_unwritten)
+        return FAIL;
+    g_autofree char *name = table_name_short(&task->object->source);
+    g_autofree char *note =
+        g_strdup_printf("%s is not proved: its target differs from the source, but may have been "
+                        "written since the cutover",
+                        name);
+    json_append_text(json_array_at(task->row.answer, "notes"), note);
+    json_set_flag(task->row.answer, "unproved", true);
+    return RETURN;
 }
 
 static const Sequence compare_late = {
