@@ -19,13 +19,41 @@ static void print_cause(const cJSON *cause)
         more, code_meaning(code_parse(code)));
 }
 
-static void print_needs(const cJSON *needs)
+static void print_causes(const cJSON *needs)
 {
+    const cJSON *cause, *causes = json_get(needs, "causes");
+    cJSON_ArrayForEach (cause, causes)
+        print_cause(cause);
+    if (json_flag(cJSON_GetArrayItem(causes, 0), "grave"))
+        say("  `hoistctl errors` says what failed, and what to do.");
+    if (json_int(needs, "objects", 0) > 0)
+        say("  `hoistctl status --code CODE` lists the objects, and `hoistctl show` explains one.");
+}
+
+/* The causes are the whole estate's, so they are left out if a selection leaves out any of them. */
+static void print_causes_or_counts(const cJSON *status, bool is_selection)
+{
+    const cJSON *row, *needs = json_get(status, "needs_person");
+    int64_t here = 0, all = json_int(needs, "objects", 0) + json_int(needs, "databases", 0);
+    cJSON_ArrayForEach (row, json_get(status, "databases"))
+        here += json_int(row, "needs_person", 0);
+    if (!is_selection || here >= all) {
+        print_causes(needs);
+        return;
+    }
+    g_autofree char *selected = count_format(here, NULL), *others = count_format(all - here, NULL);
+    say("  %s in the selected databases, and %s in others. `hoistctl status` lists them by cause.",
+        selected, others);
+}
+
+static void print_needs(const cJSON *status, bool is_selection)
+{
+    const cJSON *needs = json_get(status, "needs_person");
     if (json_int(needs, "count", 0) == 0)
         return;
     g_autofree char *count = count_format(json_int(needs, "count", 0), NULL);
     say("Needs a person: %s", count);
-    const cJSON *row, *causes = json_get(needs, "causes");
+    const cJSON *row;
     cJSON_ArrayForEach (row, json_get(needs, "cutovers"))
         say("  %s\nNext: %s", json_text(row, "message"), json_text(row, "hint"));
     int64_t unnamed =
@@ -33,12 +61,7 @@ static void print_needs(const cJSON *needs)
     g_autofree char *others = count_format(unnamed, "more cutover");
     if (unnamed > 0)
         say("  And %s.", others);
-    cJSON_ArrayForEach (row, causes)
-        print_cause(row);
-    if (json_flag(cJSON_GetArrayItem(causes, 0), "grave"))
-        say("  `hoistctl errors` says what failed, and what to do.");
-    if (json_int(needs, "objects", 0) > 0)
-        say("  `hoistctl status --code CODE` lists the objects, and `hoistctl show` explains one.");
+    print_causes_or_counts(status, is_selection);
     say_nothing();
 }
 
@@ -203,7 +226,7 @@ static void print(const Invocation *call, const cJSON *status)
         print_json(status);
         return;
     }
-    print_needs(json_get(status, "needs_person"));
+    print_needs(status, json_get(call->args, "select") != NULL);
     print_queue(status);
     print_section(json_get(status, "running"), print_running);
     print_section(json_get(status, "in_parts"), print_parts);

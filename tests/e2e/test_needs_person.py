@@ -49,10 +49,14 @@ def test_errors_count_whatever_the_state_until_they_are_mended(warehouse, hoist)
     assert shown.startswith("Needs a person: 3\n")
     assert "SOURCE_CHANGED (sales.changed)" in shown and "(the database locked)" in shown
     assert re.search(r"^sales +main.sales +CTAS +Full ", shown, re.M)
+    selected = hoist.ctl("status", "sales").out
+    assert "  2 in the selected databases, and 1 in others." in selected
+    assert "locked" not in selected and "SOURCE_CHANGED" in selected
 
     hoist.ctl("mapping", "set", "locked", "<Skip>")
     hoist.ctl("refresh", "sales.changed", "--wait")
     assert needs(web) == {"VERIFY_MISMATCH": 1}
+    assert "VERIFY_MISMATCH (sales.theirs)" in hoist.ctl("status", "sales").out
 
 
 def test_a_view_counts_unless_all_that_it_awaits_is_coming(warehouse, hoist):
