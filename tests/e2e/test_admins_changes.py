@@ -3,12 +3,19 @@
 import pytest
 
 from harness.access import grants_on, reads, writes
-from harness.cutover import ETL, GO, OWNER, add_reader, seed_orders, write_hook
+from harness.cutover import (
+    ANN,
+    BOB,
+    ETL,
+    GO,
+    OWNER,
+    SOURCE,
+    TARGET,
+    add_reader,
+    seed_orders,
+    write_hook,
+)
 
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
-ANN = "ann@example.com"
-BOB = "bob@example.com"
 MOMENTS = pytest.mark.parametrize("options", [["--hold"], []], ids=["held", "committed"])
 
 

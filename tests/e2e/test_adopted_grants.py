@@ -3,14 +3,13 @@
 import pytest
 
 from harness.access import grants_on, reads, writes
-from harness.cutover import ETL, GO, OWNER, add_writer, seed_orders
+from harness.cutover import ANN, ETL, GO, OWNER, add_writer, seed_orders
 from harness.estate import warnings_of
+from harness.mishaps import DENIED
 
-ANN = "ann@example.com"
 TARGET = "main.moved.orders"
 CARRY = ("--carry-grants", *GO)
 WAY_IN = "GRANT USE CATALOG, USE SCHEMA ON CATALOG main TO `{}`"
-DENIED = "[PERMISSION_DENIED] No. SQLSTATE: 42501"
 
 
 def adopt(warehouse, hoist, *then, **settings):
@@ -170,6 +169,8 @@ def test_nobody_counts_who_cannot_use_the_source(warehouse, hoist):
     )
     adopt(warehouse, hoist, principals={"left@example.com": "<Skip>"})
     hoist.ctl("cutover", "sales", *GO)
+    assert hoist.table("sales.orders")["cutover"] == "committed"
+    assert not grants_on(warehouse, TARGET)
 
 
 def test_a_reader_whose_usage_is_a_groups_is_not_overlooked(warehouse, hoist):

@@ -7,12 +7,9 @@ import re
 
 from chaos import Trial
 from compat import recording, resume
-from harness.cutover import ETL, GO, OWNER, seed_orders
+from harness.cutover import ETL, GO, OWNER, SOURCE, TARGET, seed_orders
+from harness.mishaps import DENIED
 from harness.preload import Clocks
-
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
-DENIED = "[PERMISSION_DENIED] No. SQLSTATE: 42501"
 
 
 def rows_of(reply):

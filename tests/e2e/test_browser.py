@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from harness import wait_until
 from harness.browser import audit, edit, press, row, shows, visit
 
-# One worker runs all that are in this group, so that one browser is started.
+# One worker runs all that are in this group, so that each file starts one browser.
 pytestmark = pytest.mark.xdist_group("browser")
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"

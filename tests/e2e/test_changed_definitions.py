@@ -4,6 +4,7 @@ import pytest
 
 from harness.access import may
 from harness.cutover import GO, OWNER
+from harness.mishaps import DENIED
 from harness.waiting import wait_until
 
 DEFINITIONS = {
@@ -14,7 +15,6 @@ DEFINITIONS = {
         "sales.low() AS n",
     ),
 }
-REFUSED = "[PERMISSION_DENIED] No. SQLSTATE: 42501"
 either_kind = pytest.mark.parametrize("kind", DEFINITIONS)
 
 
@@ -131,7 +131,7 @@ def test_verify_does_not_take_an_unfinished_refresh_for_the_new_text(warehouse, 
     warehouse.sql(view.format(1))
     hoist.start(cutover={"retention": "0"}).ctl("enqueue", "sales", "--wait")
     warehouse.sql(view.format(2))
-    warehouse.fail(fails, REFUSED, times=1, skip=int("EXTENDED" in fails))
+    warehouse.fail(fails, DENIED, times=1, skip=int("EXTENDED" in fails))
     hoist.ctl("refresh", "sales.v", "--wait", code=1)
     warehouse.sql(view.format(3))
     assert "SOURCE_CHANGED" in hoist.ctl("verify", "sales.v", "--wait", code=1).out
@@ -172,7 +172,7 @@ def test_verify_does_not_take_an_unfinished_sync_for_the_new_columns(warehouse, 
     hoist.start(cutover={"retention": "0"}).ctl("enqueue", "sales", "--wait")
     assert hoist.table("sales.t")["strategy"] == "sync"
     warehouse.sql("ALTER TABLE sales.t ADD COLUMNS (second INT)")
-    warehouse.fail(fails, REFUSED, times=1)
+    warehouse.fail(fails, DENIED, times=1)
     hoist.ctl("refresh", "sales", "--wait", code=1)
     warehouse.sql("ALTER TABLE sales.t ADD COLUMNS (third INT)")
     hoist.ctl("verify", "sales", "--wait", code=1)

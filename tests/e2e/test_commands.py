@@ -66,9 +66,7 @@ def test_watch_goes_on_showing_the_status(warehouse, hoist):
     warehouse.seed("sales.orders")
     watching = hoist.start().background("--json", "status", "--watch")
     hoist.ctl("enqueue", "sales", "--wait")
-    seen = ""
-    while '"upgrade_status":3' not in seen:
-        seen = "".join(watching.stdout.readline().split())
+    assert any('"upgrade_status":3' in "".join(line.split()) for line in watching.stdout)
     watching.terminate()
     watching.communicate()
 

@@ -3,46 +3,26 @@
 import json
 import re
 
-import pytest
-
 from harness import wait_until
 from harness.access import grants_on, reads, writes
 from harness.cutover import (
+    ANN,
     ETL,
     GO,
     OWNER,
     PHASES,
-    SCHEDULE,
-    add_reader,
+    SOURCE,
+    TARGET,
     add_writer,
+    causes,
     hive_side,
+    jobs_for,
+    migrate,
+    pause_status,
     seed_orders,
     write_hook,
 )
-from harness.waiting import stays
-
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
-ANN = "ann@example.com"
-DENIED = "[PERMISSION_DENIED] Not today. SQLSTATE: 42501"
-
-
-def migrate(hoist, **cutover):
-    hoist.start(cutover=cutover)
-    hoist.ctl("enqueue", "sales", "--wait")
-
-
-def jobs_for(warehouse):
-    writer, reader = add_writer(warehouse, "sales.orders"), add_reader(warehouse, "sales.orders")
-    return writer, reader, ("--writer-job", writer, "--reader-job", reader)
-
-
-def pause_status(warehouse, job):
-    return warehouse.job(job)["schedule"]["pause_status"]
-
-
-def causes(report):
-    return {row["detail"]["cause"]["code"] for row in report["objects"]}
+from harness.mishaps import DENIED
 
 
 def test_a_cutover_moves_writers_readers_and_the_owner(warehouse, hoist):
@@ -180,123 +160,6 @@ def test_bad_arguments_change_nothing(warehouse, hoist):
     assert hoist.table("sales.orders")["cutover"] is None
 
 
-def test_a_hook_that_fails_at_any_phase_undoes_everything(warehouse, hoist):
-    seed_orders(warehouse, format="delta")
-    warehouse.sql("GRANT MODIFY ON TABLE sales.orders TO users")  # lifting the lock erases this
-    warehouse.sql("DENY SELECT ON TABLE sales.orders TO interns")
-    *_, jobs = jobs_for(warehouse)
-    stopped = {"schedule": SCHEDULE | {"pause_status": "PAUSED"}}
-    jobs += ("--writer-job", add_writer(warehouse, "`Sales`.Orders", settings=stopped))
-    hook = write_hook(hoist.directory, 'grep -qx "$1" fail && echo "no deploy" && exit 3')
-    hoist.start(migrate={"mark_sources": "cutover"}, cutover={"hook": hook, "rename_prefix": "x_"})
-    hoist.ctl("enqueue", "sales", "--ignore-deny", "--wait")
-    before, on_target = hive_side(warehouse), warehouse.grants("main")
-
-    for phase in PHASES[:-1]:
-        (hoist.directory / "fail").write_text(f"{phase}\nrollback\n")
-        text = hoist.ctl("cutover", "sales", *jobs, *GO, code=1).text
-        assert f"HOOK_FAILED: at `{phase}`" in text and "no deploy" in text
-        assert hive_side(warehouse) == before, phase
-        assert warehouse.grants("main") == on_target
-        assert (hoist.directory / "hook.log").read_text().split()[-2:] == [phase, "rollback"]
-        assert hoist.table("sales.orders")["cutover"] is None
-
-    (hoist.directory / "fail").write_text("commit\n")
-    assert "Note: HOOK_FAILED" in hoist.ctl("cutover", "sales", *jobs, *GO).out
-    assert pause_status(warehouse, jobs[-1]) == "PAUSED"
-    assert ("interns", "DENIED_SELECT") in grants_on(warehouse, "hive_metastore.sales.x_orders")
-
-
-def test_a_failure_of_any_statement_or_job_call_ends_committed_or_as_before(warehouse, hoist):
-    """Fails the first call, then the second, and so on, through a cutover and its rollback."""
-    seed_orders(warehouse, format="delta")
-    *_, jobs = jobs_for(warehouse)
-    hoist.configure(migrate={"mark_sources": "cutover"})
-    migrate(hoist, rename_prefix="old_")
-    before, on_target = hive_side(warehouse), warehouse.grants(TARGET)
-    ends = set()
-
-    def statement(skip):
-        return warehouse.fail("", DENIED, times=1, skip=skip)
-
-    def job_call(skip):
-        return warehouse.fault("error_before", r"jobs\..*|runs\..*", status=400, skip=skip)
-
-    for spoil in (statement, job_call):
-        for skip in range(500):
-            with spoil(skip) as trigger:
-                report = hoist.json("cutover", "sales", *jobs, *GO, code=None)
-                end = report["objects"][0]["detail"]["course"]
-                if end == "committed":
-                    assert writes(warehouse, ETL, TARGET) and TARGET in str(warehouse.jobs())
-                    assert "'PAUSED" not in str(warehouse.jobs())
-                    if hoist.ctl("rollback", "sales", *GO, code=None).code:
-                        assert "'PAUSED" not in str(warehouse.jobs())
-                        hoist.ctl("rollback", "sales", *GO)
-                assert hive_side(warehouse) == before, (spoil.__name__, skip)
-                assert warehouse.grants(TARGET) == on_target
-                if not trigger.hits:
-                    break
-                ends.add((spoil.__name__, end))
-    assert len(ends) == 4
-
-
-def test_an_undo_that_keeps_failing_says_so_and_goes_on(warehouse, hoist):
-    seed_orders(warehouse)
-    hoist.configure(migrate={"max_attempts": 2})
-    migrate(hoist)
-    before = hive_side(warehouse)
-    hoist.ctl("cutover", "sales", "--hold", *GO)
-    with warehouse.fail("REVOKE", DENIED):
-        text = hoist.ctl("rollback", "sales", *GO, code=1).text
-        assert "CUTOVER_STALLED" in text and "Not today" in text
-        assert hoist.table("sales.orders")["error_code"] == "CUTOVER_STALLED"
-    hoist.wait_for("sales.orders", cutover=None, error_code=None)
-    assert hive_side(warehouse) == before
-
-
-@pytest.mark.parametrize("stop_at", ["hold", "end"])
-@pytest.mark.parametrize("unverified", [True, False])
-def test_the_undo_script_alone_restores_grants_names_and_jobs(
-    warehouse, hoist, stop_at, unverified
-):
-    warehouse.switch(revoke_erases_grant=unverified, rename_keeps_grants=unverified)
-    seed_orders(warehouse)
-    warehouse.sql("GRANT MODIFY ON TABLE sales.orders TO users")
-    warehouse.sql("GRANT ALL PRIVILEGES ON TABLE sales.orders TO `o'neil; --`")
-    *_, jobs = jobs_for(warehouse)
-    migrate(hoist, rename_prefix="old_" if stop_at == "end" else None)
-    before = hive_side(warehouse)
-    report = hoist.json("cutover", "sales", *jobs, *GO, *["--hold"] * (stop_at == "hold"))
-    hoist.kill()
-    assert hive_side(warehouse)["grants"] != before["grants"]
-
-    script = hoist.directory / report["objects"][0]["detail"]["whole"]["undo_script"]
-    lines = script.read_text().splitlines()
-    warehouse.sql(*[line[:-1] for line in lines if line and not line.startswith("--")])
-    for line in script.with_suffix(".jobs.jsonl").read_text().splitlines():
-        warehouse.post("/api/2.2/jobs/update", line)
-
-    after = hive_side(warehouse)
-    assert list(after["tables"]) == [SOURCE]
-    assert (after["grants"], after["jobs"]) == (before["grants"], before["jobs"])
-
-
-def test_the_freeze_of_unchanged_tables_copies_and_scans_nothing(warehouse, hoist):
-    huge = {"bytes": 10**13, "rows": 10**9}
-    warehouse.seed("sales.d", format="delta", **huge)
-    warehouse.seed("sales.p", **huge)
-    warehouse.seed("sales.pp", partitioned_by=["s"], **huge)
-    warehouse.seed("sales.e", location="s3://lake/e", **huge)
-    migrate(hoist)
-    mark = warehouse.mark()
-    hoist.ctl("cutover", "sales", *GO)
-    statements = warehouse.ledger(after=mark)
-    assert len(warehouse.writes("DENY MODIFY", after=mark)) == 4
-    assert [each.text for each in statements if each.scanned] == []
-    assert not warehouse.writes("CREATE |INSERT |SYNC ", after=mark)
-
-
 def test_a_held_cutover_outlasts_restarts_and_is_taken_whole(warehouse, hoist):
     seed_orders(warehouse)
     warehouse.seed("sales.items")
@@ -350,121 +213,6 @@ def test_a_group_commits_together_or_not_at_all_unless_each(warehouse, hoist):
     assert re.fullmatch(r"SELECT \* FROM \S*(?<!main\.)sales.orders JOIN main.sales.stock", sql)
 
 
-def test_max_freeze_undoes_it_while_paused_and_with_no_slot_free(warehouse, hoist):
-    seed_orders(warehouse, bytes=10**10)
-    writer = add_writer(warehouse, "sales.orders")
-    hoist.configure(migrate={"concurrency": 1})
-    migrate(hoist)
-    before = hive_side(warehouse)
-    warehouse.meanwhile("DENY", f"INSERT INTO {SOURCE} VALUES (0, 'last')", at="start")
-    with warehouse.hold("CREATE OR REPLACE") as copy:
-        options = ("--writer-job", writer, "--max-freeze", "5s", "--accept", "FREEZE_TOO_LONG")
-        waiting = hoist.background("cutover", "sales", *options, *GO)
-        copy.wait()
-        hoist.ctl("pause")
-        assert pause_status(warehouse, writer) == "PAUSED" and warehouse.stats()["held"] == 1
-        out = waiting.communicate()[0]
-    assert waiting.returncode == 1 and "the freeze passed 5s during `copy`" in out
-    assert "FREEZE_EXCEEDED" in out and hive_side(warehouse) == before
-
-
-def test_it_waits_for_runs_and_shows_the_freeze(warehouse, hoist):
-    seed_orders(warehouse)
-    writer = add_writer(warehouse, "sales.orders")
-    migrate(hoist)
-    with warehouse.hold("INSERT", source=["job"]) as insert:
-        warehouse.run_job(writer)
-        insert.wait()
-        waiting = hoist.background("cutover", "sales", "--writer-job", writer, *GO)
-        assert any("lock, frozen for" in line for line in waiting.stdout)
-        wait_until(lambda: pause_status(warehouse, writer) == "PAUSED")
-        assert not warehouse.writes("DENY")
-    waiting.communicate()
-    assert waiting.returncode == 0 and warehouse.table(TARGET)["rows"] == 11
-
-
-def test_it_locks_only_once_it_has_a_slot(warehouse, hoist):
-    seed_orders(warehouse)
-    warehouse.seed("sales.items")
-    writer = add_writer(warehouse, "sales.orders")
-    hoist.configure(migrate={"concurrency": 2})
-    wait = '[ "$1" = prepare ] && until [ -e go ]; do sleep 0.05; done'
-    migrate(hoist, hook=write_hook(hoist.directory, wait))
-    waiting = hoist.background("cutover", "sales.orders", "--writer-job", writer, *GO)
-    log = hoist.directory / "hook.log"
-    wait_until(lambda: log.exists() and "prepare" in log.read_text())
-    with warehouse.hold("DESCRIBE.*`items`") as other:
-        hoist.ctl("verify", "sales.items")
-        other.wait()
-        hoist.ctl("set", "concurrency", 1)
-        (hoist.directory / "go").touch()
-        wait_until(
-            lambda: (
-                not hoist.query(
-                    "SELECT 1 FROM tasks WHERE attempt_kind = 'program' AND status = 'active'"
-                )
-            )
-        )
-        stays(lambda: not hoist.query("SELECT 1 FROM cutovers WHERE locked_at"), "nothing froze")
-        assert pause_status(warehouse, writer) == "UNPAUSED"
-    waiting.communicate()
-    assert waiting.returncode == 0
-
-
-def test_it_keeps_its_slot_from_the_lock_on(warehouse, hoist):
-    seed_orders(warehouse)
-    warehouse.seed(*[f"bulk.t{n}" for n in range(4)])
-    hook = write_hook(hoist.directory)
-    hoist.configure(migrate={"concurrency": 2})
-    migrate(hoist, hook=hook)
-    with warehouse.hold("CREATE TABLE", times=1) as first:
-        hoist.ctl("enqueue", "bulk.t0")
-        first.wait()
-        with warehouse.hold("DENY MODIFY") as lock:
-            hoist.ctl("enqueue", "bulk.t1", "--wait")
-            waiting = hoist.background("cutover", "sales", *GO)
-            lock.wait(1)
-            copies = warehouse.hold("CREATE TABLE")
-            first.release()
-            hoist.ctl("enqueue", "bulk")
-            copies.wait()
-        waiting.communicate()
-    assert waiting.returncode == 0
-
-    copies.wait(2)
-    mark = warehouse.mark()
-    hoist.ctl("rollback", "sales", "--yes")
-    stays(lambda: not warehouse.ledger(after=mark), "nothing was sent without a slot")
-    copies.release()
-    hoist.wait_for("sales.orders", cutover=None)
-    assert warehouse.stats()["peak"] == 2
-
-
-def test_a_write_that_passes_the_lock_undoes_the_cutover(warehouse, hoist):
-    seed_orders(warehouse)
-    migrate(hoist)
-    before = hive_side(warehouse)
-    late = f"INSERT INTO {SOURCE} VALUES (0, 'late')"
-    hoist.ctl("cutover", "sales", "--hold", *GO)
-    warehouse.sql(late, principal=OWNER)
-    assert causes(hoist.json("commit", "sales", *GO, code=1)) == {"SOURCE_WRITTEN"}
-    assert not warehouse.writes("COMMENT ON .*deprecated")
-
-    warehouse.meanwhile("COMMENT ON .*deprecated", late)
-    assert causes(hoist.json("cutover", "sales", *GO, code=1)) == {"SOURCE_WRITTEN"}
-    assert hive_side(warehouse) == before
-
-
-def test_where_admins_do_not_pass_a_denial_it_is_undone(warehouse, hoist):
-    seed_orders(warehouse)
-    migrate(hoist)
-    warehouse.switch(owners_pass_deny=False)
-    before = hive_side(warehouse)
-    assert causes(hoist.json("cutover", "sales", *GO, code=1)) == {"PERMISSION_DENIED"}
-    hoist.wait_for("sales.orders", cutover=None)
-    assert hive_side(warehouse) == before
-
-
 def test_a_rollback_after_the_commit_strands_no_rows_unasked(warehouse, hoist):
     warehouse.switch(page_size=1, merge_job_parameters=True)
     seed_orders(warehouse)
@@ -511,16 +259,6 @@ def test_the_watch_raises_a_late_write(warehouse, hoist):
     row = hoist.wait_for("sales.orders", error_code="SOURCE_WRITTEN")
     assert (row["state"], row["cutover"]) == ("done", "committed")
     assert "SOURCE_WRITTEN" in hoist.ctl("purge", "sales", *GO, code=1).text
-
-
-def test_a_source_that_will_not_keep_still_is_copied_once_it_is_locked(warehouse, hoist):
-    seed_orders(warehouse)
-    hoist.start(migrate={"max_attempts": 2}).ctl("assess", "sales", "--wait")
-    insert = f"INSERT INTO {SOURCE} VALUES (0, 'more')"
-    writer = warehouse.meanwhile("CREATE .*TABLE", insert, principal=ETL, times=2)
-    hoist.ctl("cutover", "sales", *GO)
-    assert writer.hits == 2 and "SOURCE_CHANGING" in hoist.log
-    assert warehouse.table(TARGET)["rows"] == 12
 
 
 def test_hoist_keeps_the_rights_that_it_needs_until_the_purge(warehouse, hoist):

@@ -2,9 +2,10 @@
 
 import pytest
 
-from harness.cutover import GO
+from harness.cutover import GO, SOURCE
+from harness.estate import add_row
+from harness.mishaps import DENIED
 
-SOURCE = "hive_metastore.sales.orders"
 TARGET = "main.default.orders"
 COPY = f"CREATE TABLE {TARGET} {{}} AS SELECT * FROM {SOURCE}"
 
@@ -15,10 +16,6 @@ def cut_over(warehouse, hoist, target):
     return hoist.ctl("cutover", "sales", *GO).out
 
 
-def write(warehouse, table):
-    warehouse.sql(f"INSERT INTO {table} VALUES (0, 'late')")
-
-
 @pytest.mark.parametrize("kind", ["", "USING parquet LOCATION 's3://new/orders'"])
 def test_a_copy_of_an_external_table_strands_no_rows(warehouse, hoist, kind):
     warehouse.seed("sales.orders", location="s3://lake/orders")
@@ -26,7 +23,7 @@ def test_a_copy_of_an_external_table_strands_no_rows(warehouse, hoist, kind):
     assert hoist.table("sales.orders")["strategy"] == "sync"
     hoist.ctl("rollback", "sales", *GO)
     hoist.ctl("cutover", "sales", *GO)
-    write(warehouse, TARGET)
+    add_row(warehouse, TARGET)
     assert "TARGET_WRITTEN" in hoist.ctl("rollback", "sales", *GO, code=1).text
 
 
@@ -39,7 +36,7 @@ PIPELINE = {"properties": {"pipelines.pipelineId": "p"}}
 def test_a_write_that_passes_the_copy_by_is_raised(warehouse, hoist, spec):
     warehouse.seed("sales.orders", **spec)
     cut_over(warehouse, hoist, COPY.format(""))
-    write(warehouse, SOURCE)
+    add_row(warehouse, SOURCE)
     hoist.restart(cutover={"watch_interval": "1s"})
     hoist.wait_for("sales.orders", error_code="SOURCE_WRITTEN")
     hoist.restart(cutover={"watch_interval": "1d"})
@@ -55,14 +52,14 @@ def test_a_target_over_the_same_files_is_no_copy(warehouse, hoist, managed):
     )
     cut_over(warehouse, hoist, f"CREATE TABLE {TARGET} USING delta LOCATION 's3://lake/orders'")
     assert not warehouse.writes("COMMENT ON")
-    write(warehouse, TARGET)
+    add_row(warehouse, TARGET)
     hoist.ctl("verify", "sales", "--wait")
     hoist.ctl("rollback", "sales", *GO)
 
 
 def test_a_history_that_could_not_be_read_holds_the_rollback(warehouse, hoist):
     warehouse.seed("sales.orders")
-    with warehouse.fail("DESCRIBE HISTORY `main`", "[PERMISSION_DENIED] No. SQLSTATE: 42501"):
+    with warehouse.fail("DESCRIBE HISTORY `main`", DENIED):
         assert "will need --keep-target" in cut_over(warehouse, hoist, COPY.format(""))
     assert "TARGET_WRITTEN" in hoist.ctl("rollback", "sales", *GO, code=1).text
     hoist.ctl("rollback", "sales", "--keep-target", *GO)
@@ -83,7 +80,7 @@ def test_a_row_that_the_copy_lacks_is_found_after_the_cutover(warehouse, hoist):
     cut_over(warehouse, hoist, f"INSERT INTO {SOURCE} VALUES (0, 'late')")
     assert "VERIFY_MISMATCH" in hoist.ctl("verify", "sales", "--wait", code=1).text
     hoist.ctl("purge", "sales", "--accept", "NOT_VERIFIED", *GO, code=1)
-    write(warehouse, TARGET)
+    add_row(warehouse, TARGET)
     hoist.ctl("verify", "sales", "--wait")
     hoist.ctl("purge", "sales", *GO)
 
@@ -91,7 +88,7 @@ def test_a_row_that_the_copy_lacks_is_found_after_the_cutover(warehouse, hoist):
 def test_a_copy_in_use_stays_unverified_without_a_failure(warehouse, hoist):
     warehouse.seed("sales.orders")
     cut_over(warehouse, hoist, COPY.format(""))
-    write(warehouse, TARGET)
+    add_row(warehouse, TARGET)
     said = hoist.ctl("verify", "sales", "--wait").out
     assert "Note: sales.orders is not proved" in said and said.endswith("\n1 not proved.\n")
     assert hoist.json("verify", "sales", "--wait")["objects"][0]["detail"]["unproved"]
@@ -106,7 +103,7 @@ def test_a_dry_run_says_that_a_copy_has_fallen_behind(warehouse, hoist, kind):
     hoist.start().ctl("adopt", "sales.orders", TARGET)
     hoist.ctl("verify", "sales", "--wait")
     assert "has changed since" not in hoist.ctl("cutover", "sales", "--dry-run").out
-    write(warehouse, SOURCE)
+    add_row(warehouse, SOURCE)
     assert "has changed since" in hoist.ctl("cutover", "sales", "--dry-run").out
 
 

@@ -5,10 +5,9 @@ import json
 import pytest
 
 from harness.access import grants_on
-from harness.cutover import ETL, GO, OWNER, add_writer, hive_side, seed_orders
+from harness.cutover import ETL, GO, OWNER, SOURCE, add_writer, hive_side, seed_orders
 from harness.estate import LARGE
 
-SOURCE = "hive_metastore.sales.orders"
 DENIED = "[PERMISSION_DENIED] Read-only. SQLSTATE: 42501"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.estate import folder, outcome_of, rows_of
+from harness.estate import folder, ids_of, outcome_of, rows_of
 
 pytestmark = pytest.mark.spark
 
@@ -10,10 +10,6 @@ pytestmark = pytest.mark.spark
 def files_of(warehouse, table, pattern):
     location = folder(warehouse, warehouse.table(table)["location"])
     return {path.relative_to(location) for path in location.rglob(pattern)}
-
-
-def ids_of(warehouse, table):
-    return sorted(int(row[0]) for row in warehouse.sql(f"SELECT id FROM {table}"))
 
 
 def test_a_clone_its_refresh_and_the_checksum_follow_deletion_vectors(warehouse, hoist):

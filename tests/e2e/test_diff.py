@@ -1,6 +1,7 @@
 import pytest
 
 from harness.cutover import GO
+from harness.estate import ids_of
 from harness.large import TARGET, add_to, seed_days
 
 
@@ -38,7 +39,7 @@ def test_it_names_what_differs_and_its_statements_carry_the_rows_over(warehouse,
         ["target", "1", "4"],
     ]
     assert not warehouse.writes(after=mark)
-    kept = b"".join(path.read_bytes() for path in hoist.state_dir.glob("hoist.db*"))
+    kept = hoist.stored_bytes()
     assert b"secret" not in kept and "secret" not in hoist.log
 
     warehouse.sql(found["sql"]["to_target"])
@@ -100,7 +101,7 @@ def test_late_rows_are_carried_over_once(warehouse, hoist):
     def after_carrying_twice(*options):
         (report,) = hoist.json("diff", table, "--sql", *options, code=1)["objects"]
         warehouse.sql(*[report["detail"]["sql"]["to_target"]] * 2)
-        return sorted(int(row[0]) for row in warehouse.sql(f"SELECT id FROM {target}"))
+        return ids_of(warehouse, target)
 
     assert after_carrying_twice("--key", "id") == [2, 3, 3, 9]
     assert after_carrying_twice() == [2, 2, 3, 3, 9]

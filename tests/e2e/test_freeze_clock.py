@@ -3,11 +3,9 @@
 import pytest
 
 from harness.access import writes
-from harness.cutover import ETL, GO, seed_orders
+from harness.cutover import ETL, GO, SOURCE, TARGET, seed_orders
 from harness.preload import Clocks
 
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
 HOUR = 3600
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from harness.access import grants_on, may
 from harness.cutover import GO, OWNER
+from harness.mishaps import DENIED
 
 FUNCTIONS = ("--workstream", "functions")
 TAX = "FUNCTION sales.tax(n BIGINT) RETURNS BIGINT RETURN n * {}"
@@ -95,7 +96,7 @@ def test_functions_that_cannot_be_read_fail_only_those_who_ask(warehouse, hoist,
     warehouse.sql("DROP VIEW sales.taxed")
     hoist.start()
     for pattern in "DESCRIBE FUNCTION", "SHOW USER FUNCTIONS":
-        warehouse.fail(pattern, "[PERMISSION_DENIED] No. SQLSTATE: 42501", times=None)
+        warehouse.fail(pattern, DENIED, times=None)
         hoist.ctl("assess", "sales", "--wait")
         hoist.ctl("enqueue", "sales", "--wait")
         assert not hoist.database("sales")["upgrade_messages"]

@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 
 from harness import wait_until
 from harness.cutover import GO
+from harness.large import GB
+from harness.mishaps import DENIED
 
-GB = 10**9
 NO_ANY_FILE = "[INSUFFICIENT_PERMISSIONS] No ANY FILE. SQLSTATE: 42501"
 DAYS = {"columns": "id BIGINT, day INT", "partitioned_by": ["day"], "partitions": 3}
 
@@ -94,9 +95,7 @@ def test_held_cutovers_are_committed_in_turn_and_a_stalled_one_holds_up_none(war
     hoist.start(migrate={"concurrency": 1}).ctl("enqueue", "hr", "--wait")
     hoist.ctl("cutover", "hr", "--each", "--hold", *GO)
     mark = warehouse.mark()
-    with warehouse.fail(
-        "`t0` SET TBLPROPERTIES .*committed", "[PERMISSION_DENIED] No. SQLSTATE: 42501"
-    ):
+    with warehouse.fail("`t0` SET TBLPROPERTIES .*committed", DENIED):
         hoist.ctl("commit", "hr", *GO, code=1)
     statements = warehouse.ledger("`t[123]`", after=mark)
     order = [re.findall(r"`(t\d)`", each.text)[0] for each in statements]

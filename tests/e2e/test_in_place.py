@@ -3,6 +3,7 @@
 import pytest
 
 from harness.estate import COPY, outcome_of
+from harness.mishaps import pretend_view_text
 
 
 @pytest.mark.parametrize("status", ["NOT_EXTERNAL", "SOMETHING_NEW"])
@@ -70,10 +71,8 @@ def test_a_broken_view_stops_only_what_reads_it(warehouse, hoist):
         "CREATE VIEW sales.above AS SELECT * FROM sales.by_path",
         "DROP TABLE sales.dropped",
     )
-    described = warehouse.sql("DESCRIBE TABLE EXTENDED sales.by_path")
     dynamic = "SELECT * FROM IDENTIFIER('sales.' || 'orders')"
-    rows = [[key, dynamic if key == "View Text" else value, note] for key, value, note in described]
-    warehouse.answer("DESCRIBE TABLE EXTENDED `hive_metastore`.*by_path", list("abc"), rows)
+    pretend_view_text(warehouse, "sales.by_path", dynamic)
     hoist.start().ctl("enqueue", "sales", "--wait", code=1)
     assert outcome_of(hoist, "sales.fine") == ("done", None)
     assert outcome_of(hoist, "sales.broken") == ("failed", "SOURCE_BROKEN")

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from harness.cutover import GO, SCHEDULE, add_writer, seed_orders
+from harness.cutover import GO, SCHEDULE, SOURCE, TARGET, add_writer, seed_orders
 
-SOURCE, TARGET = "hive_metastore.sales.orders", "main.sales.orders"
 NOTEBOOK = {"notebook_task": {"notebook_path": "/n"}}
 FIT = {"data_security_mode": "SINGLE_USER", "spark_version": "13.3.x-scala2.12"}
 

@@ -6,22 +6,13 @@ import signal
 import pytest
 
 from harness.access import reads
-from harness.cutover import GO, seed_orders
+from harness.cutover import GO, SOURCE, TARGET, seed_orders
+from harness.estate import add_row
 from harness.preload import Clocks
 
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
 SOURCE_HISTORY = "DESCRIBE HISTORY `hive_metastore`"
 TARGET_HISTORY = "DESCRIBE HISTORY `main`"
 LATE = 75  # seconds
-
-
-def insert(warehouse, table):
-    warehouse.sql(f"INSERT INTO {table} VALUES (0, 'late')")
-
-
-def has_ended(warehouse, pattern, mark, skip):
-    return lambda: sum(bool(each.end) for each in warehouse.ledger(pattern, mark)) > skip
 
 
 # Each of these lets the statement end, and keeps its answer from Hoist until the block is left.
@@ -92,7 +83,7 @@ def test_a_row_written_while_the_last_answer_is_late_is_kept(warehouse, hoist, c
         waiting = hoist.background(*words)
         wait()
         warehouse.advance(LATE)
-        insert(warehouse, table)
+        add_row(warehouse, table)
     assert_row_is_kept(warehouse, waiting, table)
 
 
@@ -110,7 +101,7 @@ def test_an_answer_that_waited_for_a_stopped_daemon_is_late(warehouse, hoist, tm
     warehouse.wait_idle()
     clocks.advance(LATE)
     warehouse.advance(LATE)
-    insert(warehouse, table)
+    add_row(warehouse, table)
     hoist.signal(signal.SIGCONT)
     assert_row_is_kept(warehouse, waiting, table)
 
@@ -124,7 +115,7 @@ def test_a_restart_voids_the_checks_however_quick_it_is(warehouse, hoist, comman
         waiting = hoist.background(*words)
         hold.wait()
         hoist.kill()
-    insert(warehouse, table)
+    add_row(warehouse, table)
     hoist.start()
     assert_row_is_kept(warehouse, waiting, table)
 
@@ -136,7 +127,7 @@ def test_a_check_that_waits_in_the_queue_ages_those_before_it(warehouse, hoist):
         waiting = hoist.background(*words)
         hold.wait()
         warehouse.advance(LATE)
-        insert(warehouse, table)
+        add_row(warehouse, table)
     assert_row_is_kept(warehouse, waiting, table)
 
 
@@ -173,7 +164,7 @@ def test_max_check_age_says_what_is_late(warehouse, hoist):
         waiting = hoist.background(*words)
         wait()
         warehouse.advance(25)
-        insert(warehouse, table)
+        add_row(warehouse, table)
     assert_row_is_kept(warehouse, waiting, table)
 
 

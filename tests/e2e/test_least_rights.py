@@ -3,10 +3,10 @@
 import pytest
 
 from harness.access import grants_on, reads, writes
-from harness.cutover import ETL, GO, OWNER, hive_side, seed_orders
+from harness.cutover import ANN, ETL, GO, OWNER, hive_side, seed_orders
 from harness.estate import warnings_of
 
-HOIST, STEWARD, ANN = "hoist@example.com", "steward@example.com", "ann@example.com"
+HOIST, STEWARD = "hoist@example.com", "steward@example.com"
 TEAM = "data-team"
 TABLES = ("orders", "events", "logs")
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from harness.cutover import GO, write_hook
+from harness.mishaps import DENIED, pretend_view_text
 from hints.case import Desk
 
 ODD = "a\x1b[2J\x9b\u202eb"
@@ -29,10 +30,8 @@ def test_enqueue_counts_as_status_does(warehouse, hoist):
         " ('upgraded_from' = 'hive_metastore.sales.early') AS SELECT * FROM sales.early",
     )
     dynamic = "SELECT * FROM IDENTIFIER('sales.' || 'events')"
-    rows = warehouse.sql("DESCRIBE TABLE EXTENDED sales.unsure")
-    rows = [[key, dynamic if key == "View Text" else value, note] for key, value, note in rows]
-    warehouse.answer("DESCRIBE TABLE EXTENDED .*unsure", list("abc"), rows)
-    warehouse.fail("AS SELECT .*`bad`", "[PERMISSION_DENIED] No. SQLSTATE: 42501")
+    pretend_view_text(warehouse, "sales.unsure", dynamic)
+    warehouse.fail("AS SELECT .*`bad`", DENIED)
     hoist.start(migrate={"max_table_size": "1GB", "skip": "sales.tmp"})
 
     said = hoist.ctl("enqueue", "sales", "--wait", code=1).out

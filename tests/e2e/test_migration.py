@@ -4,8 +4,7 @@ import pytest
 
 from harness import stays, wait_until
 from harness.estate import COPY, outcome_of, warnings_of
-
-BROKEN = {"class": "FAILED_READ_FILE.NO_HINT", "sqlstate": "KD001", "message": "A bad footer."}
+from harness.mishaps import BROKEN, spoil_checksums
 
 
 def test_concurrency_is_reached_and_never_passed_and_large_tables_go_first(warehouse, hoist):
@@ -156,8 +155,7 @@ def test_a_source_that_changes_is_copied_again(warehouse, hoist, writes, listing
 
 def test_a_copy_that_differs_never_gets_its_name(warehouse, hoist):
     warehouse.seed("sales.orders")
-    sums = [["source", "10", "1", "10", "10"], ["target", "10", "2", "10", "10"]]
-    warehouse.answer("SELECT 'source'", list("abcde"), sums)
+    spoil_checksums(warehouse)
     hoist.start().ctl("enqueue", "sales", "--wait", code=1)
     assert outcome_of(hoist, "sales.orders") == ("failed", "VERIFY_MISMATCH")
     assert not warehouse.tables("main.") and not warehouse.writes("RENAME")
@@ -364,8 +362,7 @@ def test_an_idle_daemon_sends_nothing(warehouse, hoist):
 
 def test_a_failed_copy_is_reported_only_once_its_staging_table_is_gone(warehouse, hoist):
     warehouse.seed("sales.orders")
-    sums = [["source", "10", "1", "10", "10"], ["target", "9", "2", "9", "9"]]
-    warehouse.answer("SELECT 'source'", list("abcde"), sums)
+    spoil_checksums(warehouse, target_rows=9)
     with warehouse.hold("DROP TABLE") as drop:
         request = hoist.start().json("enqueue", "sales")["request_id"]
         drop.wait()

@@ -6,10 +6,9 @@ import re
 import sqlite3
 
 from harness.cutover import GO, seed_orders
+from harness.mishaps import DENIED, pretend_view_text
 from harness.preload import Clocks
 from harness.web import Web
-
-DENIED = "[PERMISSION_DENIED] no SQLSTATE: 42501"
 
 
 def needs(web):
@@ -131,11 +130,8 @@ def test_status_names_a_few_held_cutovers_and_counts_them_all(warehouse, hoist):
 def test_enqueue_and_status_count_in_the_same_words(warehouse, hoist):
     warehouse.seed("sales.orders", {"name": "sales.huge", "bytes": 2_000_000})
     warehouse.sql("CREATE VIEW sales.odd AS SELECT * FROM sales.orders")
-    columns = ["col_name", "data_type", "comment"]
     dynamic = "SELECT * FROM IDENTIFIER('sales.' || 'orders')"
-    described = warehouse.sql("DESCRIBE TABLE EXTENDED sales.odd")
-    rows = [[key, dynamic if key == "View Text" else value, note] for key, value, note in described]
-    warehouse.answer("DESCRIBE TABLE EXTENDED .*odd", columns, rows, times=None)
+    pretend_view_text(warehouse, "sales.odd", dynamic)
     hoist.start(migrate={"max_table_size": "1MB"})
     told = hoist.ctl("enqueue", "sales", "--wait", code=1).out
     assert "1 migrated, 1 too large, 1 manual." in told

@@ -15,6 +15,7 @@ import pytest
 from harness import Hoist, wait_until
 from harness.hoist import ROOT
 from harness.machine import CannotBoot, Machine
+from harness.mishaps import DENIED
 
 # One worker runs them all, so that the release is built once.
 pytestmark = [pytest.mark.xdist_group("package"), pytest.mark.timeout(1500)]
@@ -294,7 +295,7 @@ def test_a_change_on_the_page_is_recorded_under_who_asked_for_the_link(machine):
 def test_a_workstream_is_one_task_with_a_credential_from_systemd(machine, warehouse):
     machine.sh(f"rm /etc/hoist/token; sed -i '/^token_file/d' {SETTINGS}")
     override(machine, "LoadCredential=token:/root/token")
-    with warehouse.fail(r"CREATE TABLE.*orders", "[PERMISSION_DENIED] No. SQLSTATE: 42501"):
+    with warehouse.fail(r"CREATE TABLE.*orders", DENIED):
         machine.sh("systemctl start hoist-workstream@managed", code=1)
     assert machine.show("hoist-workstream@managed", "ExecMainStatus") == "1"
     failed = "journalctl -o json HOIST_TABLE=orders"

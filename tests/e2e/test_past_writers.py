@@ -1,14 +1,13 @@
 """Writers that only a Delta table's history knows of."""
 
-from harness import wait_until
 from harness.cutover import ETL, seed_orders
+from harness.jobs import run_to_its_end
 
 
 def test_a_job_whose_code_names_the_table_is_found_without_lineage(warehouse, hoist):
     seed_orders(warehouse, format="delta")
     job = warehouse.add_job("load", "INSERT INTO sales.orders VALUES (1, 'x')", run_as=ETL)
-    warehouse.run_job(job)
-    wait_until(lambda: warehouse.runs(job)[0]["end_time"], "the run to end")
+    run_to_its_end(warehouse, job)
     hoist.start().ctl("assess", "sales", "--wait")
 
     (row,) = hoist.json("refs", "sales.orders")["objects"]

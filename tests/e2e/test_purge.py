@@ -4,17 +4,8 @@ import pytest
 
 from harness import wait_until
 from harness.access import grants_on, reads
-from harness.cutover import GO, OWNER, seed_orders
-
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
-DENIED = "[PERMISSION_DENIED] Not yours. SQLSTATE: 42501"
-
-
-def cut_over(hoist, selector="sales", **cutover):
-    hoist.start(cutover={"retention": "0"} | cutover)
-    hoist.ctl("enqueue", selector, "--wait")
-    hoist.ctl("cutover", selector, *GO)
+from harness.cutover import GO, OWNER, SOURCE, TARGET, cut_over, seed_orders
+from harness.mishaps import DENIED
 
 
 def refusal(warehouse, hoist, code, *options, table="sales.orders"):

@@ -84,6 +84,7 @@ def test_a_stopped_warehouse_is_started(warehouse, hoist):
     warehouse.seed("sales.orders")
     warehouse.set_warehouse("STOPPED")
     hoist.start(migrate=ONE_ATTEMPT).ctl("enqueue", "sales", "--wait")
+    assert_recovers(hoist, "sales.orders")
 
 
 @pytest.mark.parametrize("message", [OUT_OF_CONNECTIONS, NOT_SCHEDULED], ids=["metastore", "full"])

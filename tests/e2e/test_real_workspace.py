@@ -5,11 +5,10 @@ import re
 import pytest
 
 from harness import SqlFailed
-from harness.cutover import GO, seed_orders
+from harness.cutover import BOB, GO, SOURCE, TARGET, cut_over, seed_orders
+from harness.mishaps import DENIED
 
-SOURCE, TARGET = "hive_metastore.sales.orders", "main.sales.orders"
 ROW = "VALUES (1, 'x')"
-BOB = "bob@example.com"
 
 
 def problems(hoist, *words):
@@ -170,11 +169,6 @@ def test_the_result_cache_cannot_hide_new_files(warehouse, hoist, form):
     assert warehouse.table(TARGET)["rows"] == 11
 
 
-def cut_over(hoist, *names):
-    hoist.start(cutover={"retention": "0"}).ctl("enqueue", *names, "--wait")
-    hoist.ctl("cutover", *names, *GO)
-
-
 def test_a_table_that_a_denial_hides_is_neither_forgotten_nor_purged_over(warehouse, hoist):
     warehouse.switch(deny_hides_tables=True)
     warehouse.seed("sales.orders", "sales.dropped")
@@ -247,5 +241,5 @@ def test_without_the_information_schema_each_table_is_read(warehouse, hoist):
     warehouse.seed("sales.orders")
     share_the_metastore(warehouse)
     cut_over(hoist, "sales")
-    warehouse.fail("information_schema", "[PERMISSION_DENIED] No. SQLSTATE: 42501")
+    warehouse.fail("information_schema", DENIED)
     assert "ESTATE_UNREADABLE" in hoist.ctl("purge", "sales", *GO, code=1).text

@@ -2,10 +2,11 @@
 
 import pytest
 
+from harness.cutover import TARGET
 from harness.estate import COPY, outcome_of, warnings_of
+from harness.mishaps import DENIED
 
 ROW = "VALUES (1, 'more')"
-TARGET = "main.sales.orders"
 
 
 @pytest.fixture(params=["parquet", "delta"])
@@ -107,7 +108,7 @@ def test_a_dropped_target_fails_and_is_made_again(warehouse, hoist, estate):
 
 def test_a_refresh_that_cannot_run_leaves_the_table_done(warehouse, hoist, copied):
     warehouse.sql(f"INSERT INTO sales.orders {ROW}")
-    with warehouse.fail("CREATE OR REPLACE", "[PERMISSION_DENIED] No. SQLSTATE: 42501"):
+    with warehouse.fail("CREATE OR REPLACE", DENIED):
         hoist.ctl("refresh", "sales", "--wait", code=1)
     assert outcome_of(hoist, "sales.orders") == ("done", "PERMISSION_DENIED")
     hoist.ctl("retry", "--wait")

@@ -1,9 +1,7 @@
 """`refs`: who uses a table, where that was seen, and what cannot be known."""
 
-from harness import wait_until
-from harness.cutover import add_reader, add_writer, seed_orders
-
-SOURCE = "hive_metastore.sales.orders"
+from harness.cutover import SOURCE, add_reader, add_writer, seed_orders
+from harness.jobs import run_to_its_end
 
 
 def findings(hoist, table="sales.orders"):
@@ -19,8 +17,7 @@ def test_each_use_comes_with_its_origin(warehouse, hoist):
     warehouse.sql("CREATE VIEW shop.recent AS SELECT * FROM sales.orders")
     writer, reader = add_writer(warehouse, "sales.orders"), add_reader(warehouse, SOURCE)
     add_writer(warehouse, "sales.orders2")
-    warehouse.run_job(writer)
-    wait_until(lambda: warehouse.runs(writer)[0]["end_time"], "the run to end")
+    run_to_its_end(warehouse, writer)
     warehouse.add_lineage(SOURCE, 42, entity="notebook", writes=False)
     warehouse.set_principal("bob@example.com", admin=True)
     warehouse.sql(

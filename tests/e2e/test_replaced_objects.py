@@ -4,10 +4,8 @@ import pytest
 
 from harness import wait_until
 from harness.access import grants_on
-from harness.cutover import ETL, GO, seed_orders
+from harness.cutover import ETL, GO, SOURCE, TARGET, seed_orders
 
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
 VIEW = "hive_metastore.sales.v"
 THEIR_ROW = "AS SELECT 1 AS id, 'theirs' AS s"
 WAIVERS = ["--accept", "SOURCE_WRITTEN", "--accept", "NOT_VERIFIED", "--accept", "NOT_OWN"]

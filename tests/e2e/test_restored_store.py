@@ -4,11 +4,9 @@ import pytest
 
 from harness import Hoist, stays, wait_until
 from harness.access import reads, writes
-from harness.cutover import ETL, GO, add_writer, seed_orders
+from harness.cutover import ETL, GO, SOURCE, TARGET, add_writer, seed_orders
+from harness.mishaps import DENIED
 from harness.preload import Clocks
-
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
 
 
 @pytest.fixture(params=[Hoist.backup, Hoist.snapshot], ids=["backup", "snapshot"])
@@ -115,7 +113,7 @@ def test_a_source_that_is_in_use_again_is_not_purged(warehouse, hoist, save, tab
 def test_a_source_that_half_a_rollback_has_opened_is_not_purged(warehouse, hoist, save, table):
     hoist.ctl(*migrate(warehouse, hoist, **table))
     saved = save()
-    with warehouse.fail("`hive_metastore`.*UNSET", "[PERMISSION_DENIED] No. SQLSTATE: 42501"):
+    with warehouse.fail("`hive_metastore`.*UNSET", DENIED):
         hoist.ctl("rollback", "sales", "--yes")
         wait_until(lambda: writes(warehouse, ETL, SOURCE), "the source to be open")
         hoist.restore(saved)

@@ -7,10 +7,8 @@ import pytest
 from chaos.disk import preload
 from harness import wait_until
 from harness.access import may, writes
-from harness.cutover import ETL, GO, OWNER, add_writer, seed_orders
+from harness.cutover import ETL, GO, OWNER, SOURCE, TARGET, add_writer, seed_orders
 
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
 INSERT = f"INSERT INTO {TARGET} VALUES (0, 'new')"
 CROWD = 20
 
@@ -117,7 +115,7 @@ def test_it_runs_on_a_full_disk(warehouse, hoist, tmp_path, options):
     cut_over(warehouse, hoist, *options, env=preload(tmp_path) | disk)
     full.touch()
     hoist.ctl("verify", "sales", code=None)
-    wait_until(lambda: hoist.json("status")["trouble_code"] == "STORE", "the disk to be full")
+    hoist.wait_for_trouble("STORE")
     wait_until(lambda: hoist.request("rollback", select=["sales"])["ok"], "it to be recorded")
     wait_until(lambda: writes(warehouse, ETL, SOURCE), "the source to be open", timeout=30)
     assert not writes(warehouse, ETL, TARGET)

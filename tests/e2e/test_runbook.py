@@ -6,6 +6,7 @@ import shlex
 from harness import wait_until
 from harness.cutover import add_reader, add_writer, seed_orders
 from harness.hoist import ROOT
+from harness.jobs import run_to_its_end
 
 
 def test_the_runbook_goes_from_the_summary_to_the_last_wave_and_the_purge(warehouse, hoist):
@@ -14,8 +15,7 @@ def test_the_runbook_goes_from_the_summary_to_the_last_wave_and_the_purge(wareho
     warehouse.sql("CREATE VIEW sales.recent AS SELECT * FROM sales.orders")
     writer = add_writer(warehouse, "sales.orders")
     add_reader(warehouse, "sales.orders")
-    warehouse.run_job(writer)
-    wait_until(lambda: warehouse.runs(writer)[0]["end_time"], "the run to end")
+    run_to_its_end(warehouse, writer)
     (hoist.directory / "report.sql").write_text("SELECT * FROM sales.recent\n")
     hoist.start()
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from harness import wait_until
 from harness.cutover import GO, add_writer, seed_orders
 
 APPLICATION = "0a1b2c3d-0000-4000-8000-000000000001"
@@ -10,11 +9,6 @@ APPLICATION = "0a1b2c3d-0000-4000-8000-000000000001"
 
 def sign_in_with(warehouse, hoist, *scopes):
     hoist.token_file.write_text(warehouse.add_token(token="has-" + "+".join(scopes), scopes=scopes))
-
-
-def wait_for_trouble(hoist, code):
-    wait_until(lambda: hoist.json("status")["trouble_code"] == code, code)
-    return hoist.json("status")["paused_reason"]
 
 
 def test_a_missing_scope_fails_only_the_calls_that_need_it(warehouse, hoist):
@@ -48,7 +42,7 @@ def test_without_the_sql_scope_the_queue_waits_for_another_token(warehouse, hois
     warehouse.seed("sales.orders")
     sign_in_with(warehouse, hoist, scope)
     hoist.start(migrate={"max_attempts": 1}).ctl("enqueue", "sales")
-    assert "lacks the scope `sql`" in wait_for_trouble(hoist, "SCOPE_MISSING")
+    assert "lacks the scope `sql`" in hoist.wait_for_trouble("SCOPE_MISSING")
     sign_in_with(warehouse, hoist, "sql")
     hoist.wait_for("sales.orders", state="done")
 

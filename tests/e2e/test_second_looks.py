@@ -2,13 +2,12 @@
 
 import pytest
 
-from harness.cutover import GO
+from harness.cutover import GO, TARGET
 from harness.estate import LARGE, outcome_of
+from harness.mishaps import spoil_checksums
 
 ROW = "VALUES (1, 'more')"
-TARGET = "main.sales.orders"
 CONFLICT = "[DELTA_CONCURRENT_APPEND] Files were added. SQLSTATE: 2D521"
-DIFFERENT = [["source", "10", "1", "10", "10"], ["target", "9", "2", "9", "9"]]
 THEIRS = [f"DROP TABLE {TARGET}", f"CREATE TABLE {TARGET} (theirs INT)"]
 
 
@@ -109,7 +108,7 @@ def test_a_table_that_took_the_name_during_the_first_check_is_not_withdrawn(ware
     warehouse.seed("sales.orders", location="s3://lake/orders")
     for statement in THEIRS:
         warehouse.meanwhile("SELECT 'source'", statement, at="start")
-    warehouse.answer("SELECT 'source'", list("abcde"), DIFFERENT)
+    spoil_checksums(warehouse, target_rows=9)
     hoist.start().ctl("enqueue", "sales", "--wait", code=1)
     assert outcome_of(hoist, "sales.orders") == ("failed", "NOT_OWN")
     assert not warehouse.writes("DROP")

@@ -31,7 +31,7 @@ def assert_migrates_and_tells_no_secret(warehouse, hoist, env=None):
     hoist.start(env).ctl("enqueue", "sales", "--wait")
     told = hoist.ctl("--json", "show", "sales.orders").text + hoist.ctl("--json", "status").text
     hoist.stop()
-    kept = b"".join(path.read_bytes() for path in hoist.state_dir.glob("hoist.db*"))
+    kept = hoist.stored_bytes()
     for secret in (SECRET, warehouse.token, *warehouse.issued_tokens()):
         assert secret not in told + hoist.log and secret.encode() not in kept
 
@@ -100,7 +100,7 @@ def test_a_wrong_client_secret_pauses_the_queue_until_it_is_mended(hoist, tls):
     secret.write_text("mistyped-secret")
     hoist.start(warehouse={"client_id": APPLICATION, "client_secret_file": "secret"})
     hoist.ctl("enqueue", "sales")
-    wait_until(lambda: hoist.json("status")["trouble_code"] == "CREDENTIALS", "the refusal")
+    hoist.wait_for_trouble("CREDENTIALS")
     assert "mistyped-secret" not in hoist.ctl("status").text + hoist.log
     secret.write_text(SECRET)
     hoist.wait_for("sales.orders", state="done")
@@ -125,7 +125,7 @@ def test_a_certificate_that_cannot_be_verified_gets_no_token(warehouse, hoist, t
     hoist.configure(warehouse={"ca_file": None, "token_file": hoist.token_file})
     assert "ca_file" in hoist.hoistd("--check", code=1).text
     hoist.start().ctl("enqueue", "sales")
-    wait_until(lambda: hoist.json("status")["trouble_code"] == "TLS_UNTRUSTED", "the refusal")
+    hoist.wait_for_trouble("TLS_UNTRUSTED")
     assert not warehouse.requests()
 
 

@@ -4,10 +4,9 @@ import pytest
 
 from harness import wait_until
 from harness.access import grants_on, reads
-from harness.cutover import GO, seed_orders
+from harness.cutover import GO, SOURCE, TARGET, seed_orders
 
 GROUPS = ("analysts", "engineers", "reporting")
-SOURCE, TARGET = "hive_metastore.sales.orders", "main.sales.orders"
 
 
 def grant_to_groups(warehouse):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from harness.cutover import GO
+from harness.cutover import GO, SOURCE
+from harness.mishaps import DENIED
 from harness.preload import Clocks
 
-SOURCE = "hive_metastore.sales.orders"
 TARGET = "main.default.orders"
 COPY = f"CREATE OR REPLACE TABLE {TARGET} AS SELECT * FROM {SOURCE}"
 LOSE_A_ROW = f"DELETE FROM {TARGET} WHERE id = 1"
@@ -123,7 +123,7 @@ def test_nothing_but_a_match_clears_a_mismatch(warehouse, hoist):
 def test_a_comparison_that_could_not_be_made_clears_nothing(warehouse, hoist):
     adopt(warehouse, hoist)
     find_mismatch(warehouse, hoist)
-    with warehouse.fail("SELECT 'source'", "[PERMISSION_DENIED] No. SQLSTATE: 42501"):
+    with warehouse.fail("SELECT 'source'", DENIED):
         hoist.ctl("verify", "sales", "--wait", code=1)
     assert_cutover_is_refused(warehouse, hoist, "orders", "VERIFY_MISMATCH")
 

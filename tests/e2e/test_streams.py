@@ -5,6 +5,7 @@ import re
 import pytest
 
 from harness.cutover import GO
+from harness.estate import ids_of
 
 STOPPED = ("--accept", "STREAM_RUNNING")
 TARGET = "main.default.orders"
@@ -107,8 +108,6 @@ class Streams:
 
 @pytest.mark.spark
 def test_both_handovers_lose_and_double_no_row(warehouse, hoist, tmp_path):
-    def ids_in(table):
-        return sorted(int(id) for (id,) in warehouse.sql(f"SELECT id FROM {table}"))
 
     table = f"{warehouse.db}.events"
     source, target = f"hive_metastore.{table}", f"{warehouse.catalog}.{table}"
@@ -136,5 +135,5 @@ def test_both_handovers_lose_and_double_no_row(warehouse, hoist, tmp_path):
     streams.write(target)  # the last batch again
     streams.write(target)
     streams.read(target, sink, "new reader", startingVersion=version)
-    assert ids_in(target) == ids_in(sink) == streams.sent == list(range(9))
-    assert ids_in(source) == list(range(6))
+    assert ids_of(warehouse, target) == ids_of(warehouse, sink) == streams.sent == list(range(9))
+    assert ids_of(warehouse, source) == list(range(6))

@@ -5,6 +5,7 @@ import pytest
 from harness import stays, wait_until
 from harness.cutover import seed_orders, write_hook
 from harness.estate import CTAS, LARGE, outcome_of
+from harness.mishaps import spoil_checksums
 
 THREE = {"max_attempts": 3, "settle_time": "100ms"}
 INTERNAL = "[INTERNAL_ERROR] Something gave way. SQLSTATE: XX000"
@@ -42,8 +43,7 @@ def test_a_drop_that_is_always_turned_away_lets_the_others_pass(warehouse, hoist
 
 def test_a_withdrawal_gives_up_though_its_checks_keep_lapsing(warehouse, hoist):
     warehouse.seed("sales.raw", location="s3://lake/raw")
-    sums = [["source", "10", "1", "10", "10"], ["target", "9", "2", "9", "9"]]
-    warehouse.answer("SELECT 'source'", list("abcde"), sums)
+    spoil_checksums(warehouse, target_rows=9)
     holds = [warehouse.hold("DROP TABLE", skip=n, times=1) for n in range(3)]
     drops = warehouse.fail("DROP TABLE", INTERNAL)
     waiting = hoist.start(migrate=THREE).background("enqueue", "sales", "--wait")
@@ -138,7 +138,7 @@ def test_statements_in_flight_are_not_settled_in_another_workspace(warehouse, ho
         hold.wait()
         wait_until(lambda: warehouse.requests("poll"), "the copy to be polled")
         hoist.restart(warehouse={"host": other.url})
-        wait_until(lambda: hoist.request("status")["result"]["trouble_code"] == "WRONG_WORKSPACE")
+        hoist.wait_for_trouble("WRONG_WORKSPACE")
         wait_until(lambda: len(other.requests("history")) > 1, "a search of the wrong history")
         stays(lambda: hoist.request("status")["result"]["running"], "the copy was in flight")
         hoist.restart(warehouse={"host": warehouse.url})

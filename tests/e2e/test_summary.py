@@ -9,8 +9,7 @@ import pytest
 
 from harness.jobs import add_sql_job
 from harness.large import GB, seed_days
-
-DENIED = "[PERMISSION_DENIED] No. SQLSTATE: 42501"
+from harness.mishaps import DENIED
 
 
 def seed_estate(warehouse):

@@ -4,11 +4,8 @@ import pytest
 
 from harness import stays, wait_until
 from harness.access import reads
-from harness.cutover import GO, add_writer, hive_side, seed_orders
+from harness.cutover import GO, SOURCE, TARGET, add_writer, hive_side, seed_orders
 from harness.estate import COPY, outcome_of, rows_of, warnings_of
-
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
 
 
 def test_grants_need_no_right_to_look_up_principals(warehouse, hoist):

@@ -105,12 +105,12 @@ def test_a_failure_pauses_the_queue_and_shows_no_token(hoist):
     jwt = "eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJhZG1pbiJ9.c2ln"
     program(hoist, "tokens", f"echo {FIRST}; echo 'Log in again. {FIRST} {jwt}' >&2; exit 3")
     hoist.start(warehouse={"token_command": "tokens"}).ctl("enqueue", "sales")
-    wait_until(lambda: hoist.json("status")["trouble_code"] == "CREDENTIALS", "the failure")
+    hoist.wait_for_trouble("CREDENTIALS")
     assert hoist.json("status")["paused_reason"].endswith("exited with 3: Log in again. *** ***")
     program(hoist, "tokens", f"echo {SECOND}")
     hoist.wait_for("sales.orders", state="done")
     hoist.stop()
-    kept = b"".join(path.read_bytes() for path in hoist.state_dir.glob("hoist.db*"))
+    kept = hoist.stored_bytes()
     for secret in (FIRST, SECOND, jwt):
         assert secret not in hoist.log and secret.encode() not in kept
 

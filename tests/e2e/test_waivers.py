@@ -4,18 +4,12 @@ import pytest
 
 from harness import wait_until
 from harness.access import reads
-from harness.cutover import GO, seed_orders
+from harness.cutover import ANN, GO, SOURCE, TARGET, seed_orders
+from harness.estate import add_row
+from harness.mishaps import DENIED
 
-SOURCE = "hive_metastore.sales.orders"
-TARGET = "main.sales.orders"
-ANN = "ann@example.com"
-DENIED = "[PERMISSION_DENIED] No. SQLSTATE: 42501"
 DENY_INTERNS = f"DENY SELECT ON TABLE {SOURCE} TO interns"
 DENY_TEMPS = f"DENY SELECT ON TABLE {SOURCE} TO temps"
-
-
-def insert(warehouse, table, value):
-    warehouse.sql(f"INSERT INTO {table} VALUES ({value}, 'new')")
 
 
 def seed(warehouse):
@@ -82,7 +76,7 @@ def test_any_size_ends_with_a_revert(warehouse, hoist):
 def write_to_a_copy(warehouse, hoist):
     warehouse.seed("sales.orders", format="delta")
     hoist.start().ctl("enqueue", "sales", "--wait")
-    insert(warehouse, TARGET, 1)
+    add_row(warehouse, TARGET, 1)
 
 
 def test_discard_target_writes_does_not_cover_a_row_written_after_it_looked(warehouse, hoist):
@@ -94,7 +88,7 @@ def test_discard_target_writes_does_not_cover_a_row_written_after_it_looked(ware
         assert warehouse.ledger("DESCRIBE HISTORY `main`", after=mark), "it has not looked yet"
         hoist.kill()
     warehouse.advance(600)
-    insert(warehouse, TARGET, 2)
+    add_row(warehouse, TARGET, 2)
     hoist.start()
     out = waiting.communicate()[0]
     assert warehouse.table(TARGET)["rows"] == 12
@@ -114,7 +108,7 @@ def test_discard_target_writes_is_not_kept_by_a_refresh_that_failed(warehouse, h
     write_to_a_copy(warehouse, hoist)
     with warehouse.fail("CREATE OR REPLACE", DENIED):
         hoist.ctl("refresh", "sales", "--discard-target-writes", "--wait", code=1)
-    insert(warehouse, TARGET, 2)
+    add_row(warehouse, TARGET, 2)
     for words in (["retry", "--wait"], ["refresh", "--wait"], ["cutover", *GO]):
         hoist.ctl(words[0], "sales", *words[1:], code=None)
         assert warehouse.table(TARGET)["rows"] == 12, words
@@ -124,7 +118,7 @@ def test_a_purge_does_not_accept_a_row_written_after_it_looked(warehouse, hoist)
     warehouse.seed("sales.orders", format="delta")
     hoist.start(cutover={"retention": "0"}).ctl("enqueue", "sales", "--wait")
     hoist.ctl("cutover", "sales", *GO)
-    insert(warehouse, SOURCE, 1)
+    add_row(warehouse, SOURCE, 1)
     warehouse.meanwhile("DROP TABLE", f"INSERT INTO {SOURCE} VALUES (2, 'x')", at="start")
     warehouse.fail("DROP TABLE", "[INTERNAL_ERROR] No. SQLSTATE: XX000", times=1)
     reply = hoist.ctl("purge", "sales", "--accept", "SOURCE_WRITTEN", *GO, code=None)

@@ -60,7 +60,7 @@ def test_a_link_works_once_and_becomes_a_cookie(stranger):
     stranger.cookie = first.headers["Set-Cookie"].partition(";")[0]
     stranger.hoist.restart()
     assert stranger.send("/").status == 200
-    kept = b"".join(path.read_bytes() for path in stranger.hoist.state_dir.glob("hoist.db*"))
+    kept = stranger.hoist.stored_bytes()
     for secret in link.partition("=")[2], stranger.cookie.partition("=")[2]:
         assert secret.encode() not in kept and secret not in stranger.hoist.log
 

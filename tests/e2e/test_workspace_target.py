@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 from harness.hoist import ROOT
+from harness.mishaps import DENIED
 
-DENIED = "[PERMISSION_DENIED] Not today. SQLSTATE: 42501"
 ONLY_PROBES = "from workspace.__main__ import *; sys.exit(not probe(WorkspaceClient()))"
 
 

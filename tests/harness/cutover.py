@@ -1,13 +1,16 @@
-"""A small estate to cut over, and what the warehouse shows of it."""
+"""A small estate to cut over, the commands that do it, and what the warehouse shows of it."""
 
 from __future__ import annotations
 
 from pathlib import Path
 from typing import Any
 
-from .warehouse import Warehouse
+from .hoist import Hoist
+from .warehouse import Json, Warehouse
 
 GO = ("--yes", "--wait")
+SOURCE, TARGET = "hive_metastore.sales.orders", "main.sales.orders"  # on `memory`
+ANN, BOB = "ann@example.com", "bob@example.com"
 ETL = "etl@example.com"
 OWNER = "lead@example.com"
 PHASES = [
@@ -31,7 +34,7 @@ def seed_orders(warehouse: Warehouse, **spec: Any) -> str:
     warehouse.sql(
         f"GRANT USAGE ON DATABASE {db} TO `{ETL}`",
         f"GRANT USAGE ON DATABASE {db} TO `{OWNER}`",
-        f"GRANT USAGE, SELECT ON DATABASE {db} TO `ann@example.com`",
+        f"GRANT USAGE, SELECT ON DATABASE {db} TO `{ANN}`",
         f"GRANT SELECT, MODIFY ON TABLE {db}.orders TO `{ETL}`",
     )
     return f"{db}.orders"
@@ -54,7 +57,33 @@ def add_reader(warehouse: Warehouse, table: str) -> int:
         {"task_key": "export", "spark_python_task": arguments},
         {"task_key": "report", "notebook_task": query},
     ]
-    return warehouse.add_job("report", settings={"tasks": tasks}, run_as="ann@example.com")
+    return warehouse.add_job("report", settings={"tasks": tasks}, run_as=ANN)
+
+
+def jobs_for(warehouse: Warehouse) -> tuple[int, int, tuple[object, ...]]:
+    """A writer and a reader of sales.orders, and the options that name them."""
+    writer, reader = add_writer(warehouse, "sales.orders"), add_reader(warehouse, "sales.orders")
+    return writer, reader, ("--writer-job", writer, "--reader-job", reader)
+
+
+def pause_status(warehouse: Warehouse, job: int) -> str:
+    return str(warehouse.job(job)["schedule"]["pause_status"])
+
+
+def migrate(hoist: Hoist, selector: str = "sales", **cutover: object) -> None:
+    """Starts the daemon, with those settings under [cutover]."""
+    hoist.start(cutover=cutover).ctl("enqueue", selector, "--wait")
+
+
+def cut_over(hoist: Hoist, selector: str = "sales", **cutover: object) -> None:
+    """Migrates first. The sources may be purged at once, unless `retention` is given."""
+    migrate(hoist, selector, **{"retention": "0", **cutover})
+    hoist.ctl("cutover", selector, *GO)
+
+
+def causes(report: Json) -> set[str]:
+    """Why a cutover was undone."""
+    return {row["detail"]["cause"]["code"] for row in report["objects"]}
 
 
 def hive_side(warehouse: Warehouse) -> dict[str, Any]:

@@ -18,6 +18,15 @@ def rows_of(warehouse: Warehouse, table: str) -> list[str]:
     return sorted(map(json.dumps, warehouse.sql(f"SELECT * FROM {table}")))
 
 
+def ids_of(warehouse: Warehouse, table: str) -> list[int]:
+    return sorted(int(str(row[0])) for row in warehouse.sql(f"SELECT id FROM {table}"))
+
+
+def add_row(warehouse: Warehouse, table: str, row_id: int = 0) -> None:
+    """To a table with the columns that a seeded one usually has."""
+    warehouse.sql(f"INSERT INTO {table} VALUES ({row_id}, 'late')")
+
+
 def folder(warehouse: Warehouse, location: str) -> Path:
     """Where Spark keeps a dbfs:/ or s3:// location."""
     scheme, _, path = location.partition(":")

@@ -304,6 +304,19 @@ class Hoist:
 
         return wait_until(row_if_there, f"{name} to have {expected}", timeout=240)
 
+    def wait_for_trouble(self, code: str) -> str:
+        """Until that holds the queue up. Returns the reason that `status` gives."""
+
+        def status_if_so() -> Json | None:
+            status: Json = self.json("status")
+            return status if status["trouble_code"] == code else None
+
+        return str(wait_until(status_if_so, f"the trouble {code}")["paused_reason"])
+
+    def stored_bytes(self) -> bytes:
+        """The store with its log, in which to look for what must not be kept."""
+        return b"".join(path.read_bytes() for path in self.state_dir.glob("hoist.db*"))
+
 
 def check_sanitizers(output: str) -> None:
     if found := SANITIZER_REPORT.search(output):

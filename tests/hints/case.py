@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from harness import wait_until
+from harness.cutover import GO
+from harness.mishaps import DENIED
 
-DENIED = "[PERMISSION_DENIED] Not today. SQLSTATE: 42501"
-GO = ("--yes", "--wait")
 SLOW = 10**10  # bytes. A daemon's first copy of so many can be cancelled with no wait.
 
 

@@ -3,10 +3,10 @@
 import re
 
 from harness import wait_until
-from harness.cutover import ETL, add_writer, write_hook
+from harness.cutover import ETL, GO, add_writer, write_hook
 from harness.estate import CTAS
 
-from .case import GO, SLOW, case
+from .case import SLOW, case
 
 ROW = "VALUES (0, 'new')"
 WRITERS = ("GRANT USAGE ON DATABASE {db} TO `" + ETL + "`",)

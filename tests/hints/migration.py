@@ -1,12 +1,11 @@
 """Hints of enqueue, refresh, verify and revert, on tables."""
 
 from harness.estate import CTAS
+from harness.mishaps import BROKEN, DENIED, spoil_checksums
 
-from .case import DENIED, SLOW, case
+from .case import SLOW, case
 
 ROW = "VALUES (0, 'new')"
-BROKEN = {"class": "FAILED_READ_FILE.NO_HINT", "sqlstate": "KD001", "message": "A bad footer."}
-UNEQUAL = [["source", "10", "1", "10", "10"], ["target", "10", "2", "10", "10"]]
 
 # What the warehouse answers to the copy, and the words of the hint that stand for its end.
 REFUSALS = {
@@ -143,7 +142,7 @@ def targets_that_cannot_be(desk):
 @case("VERIFY_MISMATCH", "SOURCE_CHANGING")
 def first_copies_that_differ(desk):
     desk.seed()
-    with desk.warehouse.answer(f"SELECT 'source'.*`{desk.db}`", list("abcde"), UNEQUAL):
+    with spoil_checksums(desk.warehouse, pattern=f".*`{desk.db}`"):
         hint = desk.meet_in("VERIFY_MISMATCH", "enqueue")
     hint.run("retry")
 

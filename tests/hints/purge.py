@@ -3,6 +3,8 @@
 A purge reads the whole workspace, so these cases have a daemon apart from the others' tables.
 """
 
+from harness.mishaps import DENIED
+
 from .case import case
 from .cutover import prints_statement
 
@@ -44,7 +46,7 @@ def a_source_that_others_need(desk):
     desk.sql("CREATE TABLE {db}.sharer (id INT) USING parquet LOCATION 'dbfs:/mnt/team/lake/t'")
     desk.seed("namesake", location="s3://b/raw/t")
     desk.warehouse.seed("secret.x")
-    with desk.warehouse.fail("`secret`", "[PERMISSION_DENIED] No. SQLSTATE: 42501"):
+    with desk.warehouse.fail("`secret`", DENIED):
         hint = desk.meet_in("FILES_SHARED", "purge", select=desk.table)
     desk.hint_in(desk.shown, "ESTATE_UNREADABLE").says("let Hoist read it")
     desk.hint_in(desk.shown, "VIEW_READS_SOURCE").says("drop what reads it", "DROP VIEW {db}.v")

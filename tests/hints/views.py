@@ -1,17 +1,11 @@
 """Hints about views and functions."""
 
+from harness.mishaps import pretend_view_text
+
 from .case import case
 
 OVER_T = "CREATE VIEW {db}.v AS SELECT * FROM {db}.t"
 DAYS = "SELECT id, to_date(ts) AS day FROM "
-
-
-def pretend(desk, name, text):
-    """Has the warehouse describe a view with a text that it could not have made."""
-    rows = desk.sql(f"DESCRIBE TABLE EXTENDED {{db}}.{name}")
-    rows = [[key, text if key == "View Text" else value, note] for key, value, note in rows]
-    pattern = f"DESCRIBE TABLE EXTENDED `hive_metastore`.`{desk.db}`.`{name}`"
-    return desk.warehouse.answer(pattern, list("abc"), rows)
 
 
 def in_tokyo(desk, sql):
@@ -52,9 +46,11 @@ def a_view_and_its_table(desk):
 def views_that_cannot_be_followed(desk):
     desk.seed()
     desk.sql(*(OVER_T.replace(".v", f".{name}") for name in "vab"))
-    pretend(desk, "v", f"SELECT * FROM IDENTIFIER('{desk.db}.' || 't')")
-    pretend(desk, "a", f"SELECT * FROM {desk.db}.b")
-    with pretend(desk, "b", f"SELECT * FROM {desk.db}.a"):
+    pretend_view_text(
+        desk.warehouse, f"{desk.db}.v", f"SELECT * FROM IDENTIFIER('{desk.db}.' || 't')"
+    )
+    pretend_view_text(desk.warehouse, f"{desk.db}.a", f"SELECT * FROM {desk.db}.b")
+    with pretend_view_text(desk.warehouse, f"{desk.db}.b", f"SELECT * FROM {desk.db}.a"):
         mended = desk.meet_in("b: VIEW_CYCLE", "enqueue")
     mended.says("mend this view").run("retry")
     desk.hint_in(desk.shown, "a: VIEW_CYCLE").says("the other views of the cycle").run("retry")

@@ -1,6 +1,7 @@
 """First copies of managed tables that are not Delta."""
 
 from chaos import Scenario
+from harness.mishaps import spoil_checksums
 
 
 @Scenario(spark=True)
@@ -66,7 +67,6 @@ def awkward_copies(trial):
 @Scenario()
 def copy_that_differs(trial):
     trial.warehouse.seed("sales.orders")
-    sums = [["source", "10", "1", "10", "10"], ["target", "10", "2", "10", "10"]]
-    trial.warehouse.answer("SELECT 'source'", list("abcde"), sums)
+    spoil_checksums(trial.warehouse)
     trial.ctl("enqueue", "sales", "--wait", code=1)
     trial.expect(error_code={"sales.orders": "VERIFY_MISMATCH"})

@@ -1,8 +1,8 @@
 """Views with settings and types of their own, changed definitions, and partial listings."""
 
 from chaos import Scenario
-
-GO = ("--yes", "--wait")
+from harness.cutover import GO
+from harness.mishaps import DENIED
 
 
 @Scenario()
@@ -33,5 +33,5 @@ def new_column_mapping(trial):
     )
     trial.ctl("cutover", "sales", *GO)
     trial.expect(target_rows={"sales.t": 11})
-    warehouse.fail("information_schema", "[PERMISSION_DENIED] No. SQLSTATE: 42501")
+    warehouse.fail("information_schema", DENIED)
     trial.ctl("purge", "sales", "--dry-run")

@@ -2,10 +2,9 @@
 
 from chaos import Scenario
 from harness.access import writes
-from harness.cutover import ETL, GO, OWNER, seed_orders
+from harness.cutover import ETL, GO, OWNER, TARGET, seed_orders
 
 ANY_FREEZE = ("--accept", "FREEZE_TOO_LONG")
-TARGET = "main.sales.orders"
 
 
 @Scenario()

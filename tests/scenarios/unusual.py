@@ -3,6 +3,7 @@
 from chaos import Scenario
 from harness.access import reads
 from harness.cutover import GO
+from harness.mishaps import spoil_checksums
 
 # As on Spark, DESCRIBE cuts a struct this wide short.
 FIELDS = ", ".join(f"f{number}: INT" for number in range(30))
@@ -108,8 +109,7 @@ def copies_that_differ_later(trial):
     trial.ctl("verify", "sales.tampered", "--wait", code=1)
     warehouse.seed("sales.log", format="delta")
     double(warehouse, "sales.orders")
-    sums = [["source", "10", "1", "10", "10"], ["target", "10", "2", "10", "10"]]
-    warehouse.answer("SELECT 'source'", list("abcde"), sums)
+    spoil_checksums(warehouse)
     trial.ctl("refresh", "sales.orders", "--wait", code=1)
     trial.ctl("enqueue", "sales.log", "--wait", code=1)
     trial.expect(error_code=dict.fromkeys(trial.hoist.tables(), "VERIFY_MISMATCH"))

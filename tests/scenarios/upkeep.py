@@ -1,6 +1,7 @@
 """Clones, synced tables and views: made, refreshed, verified and reverted."""
 
 from chaos import Scenario
+from harness.mishaps import spoil_checksums
 
 ROW = "VALUES (1, 'more')"
 
@@ -50,7 +51,6 @@ def convert_and_adopt(trial):
 @Scenario()
 def sync_that_differs(trial):
     trial.warehouse.seed("sales.raw", location="s3://lake/raw")
-    sums = [["source", "10", "1", "10", "10"], ["target", "9", "2", "9", "9"]]
-    trial.warehouse.answer("SELECT 'source'", list("abcde"), sums)
+    spoil_checksums(trial.warehouse, target_rows=9)
     trial.ctl("enqueue", "sales", "--wait", code=1)
     assert not trial.warehouse.tables("main.")
