@@ -3,7 +3,7 @@
 const PATIENCE = 60_000;
 
 // `code` is the daemon's, or OFFLINE if no daemon answered.
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor({ code, message, hint }) {
     super(message);
     Object.assign(this, { code, hint });

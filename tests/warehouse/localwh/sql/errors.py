@@ -64,6 +64,11 @@ def unknown_version(version: int, latest: int) -> SqlError:
     return error("DELTA_VERSION_NOT_FOUND", "22003", f"{text}Available versions: [0, {latest}].")
 
 
+def cannot_clone(name: Name) -> SqlError:
+    text = f"Unsupported clone source {quoted(name)}: it is not Delta."
+    return error("DELTA_CLONE_UNSUPPORTED_SOURCE", "0AKDC", text)
+
+
 def no_delta_log(name: Name) -> SqlError:
     return error("DELTA_TABLE_NOT_FOUND", "42P01", f"Delta table {quoted(name)} doesn't exist.")
 

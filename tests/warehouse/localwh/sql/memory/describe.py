@@ -9,6 +9,7 @@ from ...engine import Result, Row
 from .. import errors
 from ..backend import SqlWorkspace, table_of, time_text
 from ..command import Command, Field
+from .files import key_columns
 from .model import Estate, Meta, Table
 from .scalars import without_lengths
 
@@ -89,10 +90,8 @@ class Describe:
             return self._as_json(table)
         rows = _column_rows(meta.columns, table)
         if meta.partitioned_by:
-            by_name = {column.name.lower(): column for column in meta.columns}
-            keys = tuple(by_name[key.lower()] for key in meta.partitioned_by)
             rows += [["# Partition Information", "", ""], ["# col_name", "data_type", "comment"]]
-            rows += _column_rows(keys, table)
+            rows += _column_rows(key_columns(meta), table)
         if "EXTENDED" in self.command.flags:
             rows += self._extended(table, meta)
         return table_of("col_name data_type comment", rows)
@@ -166,10 +165,6 @@ class Describe:
         missing = f"Table {errors.dotted(self.name)} does not have property: {key}"
         return table_of("key value", [[key, shown.get(key, missing)]])
 
-    def columns(self) -> Result:
-        meta = self.estate.meta(self.name, self.estate.table(self.name))
-        return table_of("col_name", [[column.name] for column in meta.columns])
-
     def partitions(self) -> Result:
         table = self.estate.stored(self.name, "SHOW PARTITIONS")
         keys = self.estate.meta(self.name, table).partitioned_by
@@ -220,6 +215,5 @@ READS: dict[str, Callable[[Describe], Result]] = {
     "DESCRIBE DETAIL": Describe.detail,
     "DESCRIBE HISTORY": Describe.history,
     "SHOW TBLPROPERTIES": Describe.properties,
-    "SHOW COLUMNS": Describe.columns,
     "SHOW PARTITIONS": Describe.partitions,
 }

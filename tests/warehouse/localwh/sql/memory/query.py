@@ -1,13 +1,11 @@
 """Evaluates a query, which sqlglot parses, as far as counts and tokens allow."""
 
-import functools
 import re
 from collections.abc import Callable
 from typing import Any
 
-import sqlglot
 from sqlglot import exp
-from sqlglot.errors import OptimizeError, ParseError, TokenError
+from sqlglot.errors import OptimizeError
 from sqlglot.optimizer.annotate_types import annotate_types
 from sqlglot.optimizer.qualify import qualify
 
@@ -19,78 +17,12 @@ from ..lexer import Cursor
 from ..references import find_qualifiers, splice
 from .aggregates import over_files, over_rows, over_token
 from .files import METADATA, conjuncts, partition_test, stands_for
-from .model import ROW_BYTES, Content, Estate, File, digest
-from .relations import Listing, Relation, Scan, binary_files
+from .model import Content, Estate, File
+from .relations import Listing, Relation, Scan, aliased, binary_files, merged, range_of, trimmed
 from .scalars import Node, Unknown, result_key, type_of, type_text, value_of, without_lengths
+from .selects import Facts, carried_column, columns_in, parse_query
 
 _PLACEHOLDER = re.compile(r"_table(\d+)")
-_TOTAL = "COUNT(*) OVER ()"
-_PLAIN_CLAUSES = {"expressions", "from_", "where", "group", "limit", "distinct", "order", "hint"}
-
-
-@functools.lru_cache(maxsize=1024)
-def parse_query(template: str) -> Node:
-    """Tables are placeholders, so one parse serves the same query on every table."""
-    try:
-        return sqlglot.parse_one(template, read="databricks")
-    except (ParseError, TokenError) as failure:
-        details = getattr(failure, "errors", None)
-        raise errors.syntax(details[0]["highlight"] if details else "") from None
-
-
-def _own_parts(*nodes: Node) -> list[Node]:
-    return [p for node in nodes for p in node.walk(prune=lambda n: isinstance(n, exp.Subquery))]
-
-
-def _columns_in(*nodes: Node) -> set[str]:
-    columns = (part for part in _own_parts(*nodes) if isinstance(part, exp.Column))
-    return {column.parts[0].name.lower() for column in columns}
-
-
-class _Facts:
-    """What one SELECT's text says, worked out once."""
-
-    def __init__(self, node: Node) -> None:
-        own = [*node.expressions, *filter(None, [node.args.get("where")])]
-        parts = _own_parts(*own)
-        columns = [part for part in parts if isinstance(part, exp.Column) and not part.is_star]
-        local = {e.name.lower() for p in parts if isinstance(p, exp.Lambda) for e in p.expressions}
-        paths = {tuple(part.name.lower() for part in column.parts) for column in columns}
-        self.paths = [path for path in paths if path[0] not in local]
-        self.lists_files = any(path[0] == "_metadata" for path in paths)
-        self.groups = node.args["group"].expressions if node.args.get("group") else []
-        self.totals = [part for part in parts if part.key == "window" and part.sql() == _TOTAL]
-        self.typeofs = [part for part in parts if isinstance(part, exp.Typeof)]
-        self.calls = [
-            part
-            for part in parts
-            if isinstance(part, exp.AggFunc)
-            and not isinstance(part.parent, exp.Window | exp.Typeof)
-        ]
-        self.aggregates = bool(
-            self.calls or self.groups or any(t.find(exp.AggFunc) for t in self.typeofs)
-        )
-        self.plain = all(key in _PLAIN_CLAUSES for key, value in node.args.items() if value)
-        nested = [
-            part for part in parts if isinstance(part, exp.Window | exp.Subquery | exp.Exists)
-        ]
-        checks = [part for part in nested if isinstance(part.parent, exp.Is)]
-        hard = len(nested) > len(checks) + len(self.totals)
-        self.plain = self.plain and not (hard and node.args.get("from_"))
-        self.names = [_output_name(e) for e in node.expressions]
-        self.text = [e.unalias().sql() for e in node.expressions]
-
-
-def _output_name(node: Node) -> str:
-    named = isinstance(node, exp.Alias | exp.Column) or (isinstance(node, exp.Cast) and node.name)
-    return str(node.output_name if named else node.sql("databricks", normalize_functions="lower"))
-
-
-def _carried_column(node: Node) -> str | None:
-    """The column whose values this passes on, cast or not."""
-    while isinstance(node, exp.Alias | exp.Cast | exp.Paren):
-        node = node.this
-    return str(node.name).lower() if isinstance(node, exp.Column) else None
 
 
 class Query:
@@ -151,9 +83,9 @@ class Query:
             if isinstance(node, exp.Values):
                 return self._values(node)
             if isinstance(node, exp.Subquery):
-                return _aliased(self._relation(node.this), node)
+                return aliased(self._relation(node.this), node)
             if isinstance(node, exp.Table):
-                return _aliased(_range(node.this), node)
+                return aliased(range_of(node.this), node)
             if isinstance(node, exp.Union):
                 return self._union(node)
         except Unknown:
@@ -184,7 +116,7 @@ class Query:
             else self._table(Ref(read))
             for read in (view.reads if view else ())
         ]
-        return _merged(self.estate.table(name).meta.columns, inputs, None)
+        return merged(self.estate.table(name).meta.columns, inputs, None)
 
     def _session(self) -> dict[str, Any]:
         catalog, schema = self.command.scope
@@ -212,7 +144,7 @@ class Query:
         lists = [r.expressions if isinstance(r, exp.Tuple) else [r] for r in node.expressions]
         columns = tuple(Field(f"col{n + 1}", type_of(e, {})) for n, e in enumerate(lists[0]))
         rows = [tuple(_value_or_text(e, session) for e in row) for row in lists]
-        return _aliased(Relation(columns, rows), node)
+        return aliased(Relation(columns, rows), node)
 
     def _union(self, node: Node) -> Relation:
         if any(value for key, value in node.args.items() if key not in ("this", "expression")):
@@ -226,7 +158,7 @@ class Query:
         content, counted = left.whole().plus(right.whole()), left.counted and right.counted
         return Relation(left.columns, None, content, left.scans + right.scans, counted)
 
-    def _source(self, node: Node, facts: _Facts) -> Relation:
+    def _source(self, node: Node, facts: Facts) -> Relation:
         if not (clause := node.args.get("from_")):
             return Relation((), [()])
         source = self._relation(clause.this)
@@ -237,12 +169,12 @@ class Query:
         return source
 
     def _select(self, node: Node) -> Relation:
-        facts = node.meta.get("facts") or node.meta.setdefault("facts", _Facts(node))
+        facts = node.meta.get("facts") or node.meta.setdefault("facts", Facts(node))
         if not facts.plain:
             raise Unknown
         ref = self._ref(node.args["from_"].this) if node.args.get("from_") else None
         if ref and ref.path is None and (picked := self._from_files(ref, node, facts)):
-            return _trimmed(picked, node)
+            return trimmed(picked, node)
         source = self._source(node, facts)
         if where := node.args.get("where"):
             source = self._filtered(source, where.this)
@@ -250,7 +182,7 @@ class Query:
             relation = self._aggregated(source, node, facts)
         else:
             relation = self._projected(source, node, facts)
-        return _trimmed(relation, node)
+        return trimmed(relation, node)
 
     def _rows(self, source: Relation) -> list[dict[str, Any]]:
         names, session = [column.name.lower() for column in source.columns], self._session()
@@ -265,7 +197,7 @@ class Query:
         content = source.content._replace(files=()).changed(condition.sql())
         return Relation(source.columns, None, content, source.scans, not content.rows)
 
-    def _projected(self, source: Relation, node: Node, facts: _Facts) -> Relation:
+    def _projected(self, source: Relation, node: Node, facts: Facts) -> Relation:
         if len(node.expressions) == 1 and node.expressions[0].is_star:
             return source
         if any(expression.is_star for expression in node.expressions):
@@ -277,12 +209,12 @@ class Query:
             return Relation(
                 columns, [tuple(value_of(e, r) for e in node.expressions) for r in known]
             )
-        carried = [_carried_column(expression) for expression in node.expressions]
+        carried = [carried_column(expression) for expression in node.expressions]
         same = sorted(map(str, carried)) == sorted(column.name.lower() for column in source.columns)
         content = source.content if same else source.content._replace(files=()).changed(facts.text)
         return Relation(columns, None, content, source.scans, source.counted)
 
-    def _aggregated(self, source: Relation, node: Node, facts: _Facts) -> Relation:
+    def _aggregated(self, source: Relation, node: Node, facts: Facts) -> Relation:
         if source.rows is not None:
             return self._grouped(source, node, facts, self._rows(source), over_rows)
         if facts.groups:
@@ -297,7 +229,7 @@ class Query:
         self,
         source: Relation,
         node: Node,
-        facts: _Facts,
+        facts: Facts,
         rows: list[dict[str, Any]],
         reduce: Callable[[Node, list[dict[str, Any]]], Any],
     ) -> Relation:
@@ -319,18 +251,18 @@ class Query:
         """The files that are listed, and those of them that have the rows."""
         session, listed = self._session(), list(listing.files)
         for condition in conditions:
-            if not _columns_in(condition):
+            if not columns_in(condition):
                 listed = listed if value_of(condition, session) else []
-            elif "_metadata" not in _columns_in(condition):
+            elif "_metadata" not in columns_in(condition):
                 holds = partition_test(condition, session)
                 listed = [file for file in listed if holds(file.partition)]
         files = listed
         for condition in conditions:
-            if "_metadata" in _columns_in(condition):
+            if "_metadata" in columns_in(condition):
                 files = [f for f in files if value_of(condition, session | listing.values(f))]
         return listed, files
 
-    def _from_files(self, ref: Ref, node: Node, facts: _Facts) -> Relation | None:
+    def _from_files(self, ref: Ref, node: Node, facts: Facts) -> Relation | None:
         """None unless it asks about files, or picks or groups rows only by partition."""
         table, where = self.estate.table(ref.name), node.args.get("where")
         if facts.lists_files and table.format in (None, "hive"):
@@ -340,11 +272,11 @@ class Query:
         listing = Listing(self.estate, ref, self.workspace.clock.now())
         conditions = conjuncts(where.this) if where else []
         known = {"_metadata", *(key.lower() for key in listing.meta.partitioned_by)}
-        if not _columns_in(*conditions, *facts.groups) <= known:
+        if not columns_in(*conditions, *facts.groups) <= known:
             return None
         listed, files = self._picked(listing, conditions)
         passes_rows = any(e.is_star for e in node.expressions)
-        reads = passes_rows or not _columns_in(*node.expressions) <= known
+        reads = passes_rows or not columns_in(*node.expressions) <= known
         # No filter on `_metadata` prunes Delta. Only a columnar file's footer tells if it has rows.
         size = sum(file.bytes for file in (listed if table.format == "delta" else files))
         scans: tuple[Scan, ...] = (Scan(ref.name, size),)
@@ -384,13 +316,13 @@ class Query:
             ) from None
         selects = annotate_types(tree, schema=schema, dialect="databricks").selects
         columns = tuple(Field(e.output_name, type_text(e.type)) for e in selects)
-        guess = _merged(columns, inputs, node.sql())
+        guess = merged(columns, inputs, node.sql())
         guess.counted = False
         calls = [expression.unalias() for expression in node.selects]
         if not node.args.get("group") and all(isinstance(call, exp.AggFunc) for call in calls):
             self.scans += guess.scans
             guess = Relation(columns, [tuple(over_token(call, guess) for call in calls)])
-        return _trimmed(guess, node)
+        return trimmed(guess, node)
 
 
 def _sqlglot_type(text: str) -> str:
@@ -404,31 +336,7 @@ def _value_or_text(node: Node, session: dict[str, Any]) -> Any:
         return node.sql("databricks")
 
 
-def _range(call: Node) -> Relation:
-    bounds = [value_of(argument, {}) for argument in call.iter_expressions()]
-    if call.key not in ("generateseries", "anonymous") or call.name.lower() not in ("", "range"):
-        raise Unknown
-    count = len(range(*bounds[:3]))
-    content = Content(count, count * ROW_BYTES, digest(*bounds[:3]) if count else 0)
-    return Relation((Field("id", "bigint"),), None, content)
-
-
-def _aliased(relation: Relation, node: Node) -> Relation:
-    if names := node.alias_column_names:
-        pairs = zip(relation.columns, names, strict=False)
-        relation.columns = tuple(column._replace(name=name) for column, name in pairs)
-    return relation
-
-
-def _merged(columns: tuple[Field, ...], inputs: list[Relation], text: str | None) -> Relation:
-    largest = max((relation.whole() for relation in inputs), default=Content(1, ROW_BYTES))
-    content = largest._replace(
-        files=(), token=digest(text, *(relation.whole().token for relation in inputs))
-    )
-    return Relation(columns, None, content, tuple(s for relation in inputs for s in relation.scans))
-
-
-def _typed(source: Relation, node: Node, facts: _Facts) -> tuple[Field, ...]:
+def _typed(source: Relation, node: Node, facts: Facts) -> tuple[Field, ...]:
     types = {column.name.lower(): column.type for column in source.columns}
     comments = {column.name.lower(): column.comment for column in source.columns}
     fields = []
@@ -440,24 +348,3 @@ def _typed(source: Relation, node: Node, facts: _Facts) -> tuple[Field, ...]:
         comment = comments.get(inner.name.lower()) if direct else None
         fields.append(Field(name, type_of(inner, types), comment))
     return tuple(fields)
-
-
-def _trimmed(relation: Relation, node: Node) -> Relation:
-    """DISTINCT, LIMIT, and an ORDER BY of one column that has no NULL."""
-    limit = node.args.get("limit")
-    count = value_of(limit.expression, {}) if limit else None
-    if relation.rows is not None:
-        rows = list(dict.fromkeys(relation.rows)) if node.args.get("distinct") else relation.rows
-        order = node.args["order"].expressions[0] if node.args.get("order") else None
-        names = [column.name for column in relation.columns]
-        if order and order.this.name in names:
-            at = names.index(order.this.name)
-            rows = sorted(rows, key=lambda row: row[at], reverse=bool(order.args.get("desc")))
-        return Relation(relation.columns, rows[:count])
-    if count == 0:
-        return Relation(relation.columns, [])
-    content = relation.content
-    if count is not None and count < content.rows:
-        return Relation(relation.columns, None, Content(count, count * ROW_BYTES, content.token))
-    counted = relation.counted and not (node.args.get("distinct") and content.rows > 1)
-    return Relation(relation.columns, None, content, relation.scans, counted)

@@ -10,7 +10,7 @@ from ..command import Field, Ref
 from ..errors import Name
 from .files import file_values, files_in, partition_of, spec_values, stands_for
 from .model import ROW_BYTES, Content, Estate, File, Meta, digest, spec_of
-from .scalars import moment_text
+from .scalars import Node, Unknown, moment_text, value_of
 
 _BINARY_FILE = (
     Field("path", "string"),
@@ -93,3 +93,48 @@ def binary_files(estate: Estate, ref: Ref) -> tuple[Relation, int]:
         for f in files
     ]
     return Relation(_BINARY_FILE, list(rows)), stands_for(files)
+
+
+def range_of(call: Node) -> Relation:
+    bounds = [value_of(argument, {}) for argument in call.iter_expressions()]
+    if call.key not in ("generateseries", "anonymous") or call.name.lower() not in ("", "range"):
+        raise Unknown
+    count = len(range(*bounds[:3]))
+    content = Content(count, count * ROW_BYTES, digest(*bounds[:3]) if count else 0)
+    return Relation((Field("id", "bigint"),), None, content)
+
+
+def aliased(relation: Relation, node: Node) -> Relation:
+    if names := node.alias_column_names:
+        pairs = zip(relation.columns, names, strict=False)
+        relation.columns = tuple(column._replace(name=name) for column, name in pairs)
+    return relation
+
+
+def merged(columns: tuple[Field, ...], inputs: list[Relation], text: str | None) -> Relation:
+    largest = max((relation.whole() for relation in inputs), default=Content(1, ROW_BYTES))
+    content = largest._replace(
+        files=(), token=digest(text, *(relation.whole().token for relation in inputs))
+    )
+    return Relation(columns, None, content, tuple(s for relation in inputs for s in relation.scans))
+
+
+def trimmed(relation: Relation, node: Node) -> Relation:
+    """DISTINCT, LIMIT, and an ORDER BY of one column that has no NULL."""
+    limit = node.args.get("limit")
+    count = value_of(limit.expression, {}) if limit else None
+    if relation.rows is not None:
+        rows = list(dict.fromkeys(relation.rows)) if node.args.get("distinct") else relation.rows
+        order = node.args["order"].expressions[0] if node.args.get("order") else None
+        names = [column.name for column in relation.columns]
+        if order and order.this.name in names:
+            at = names.index(order.this.name)
+            rows = sorted(rows, key=lambda row: row[at], reverse=bool(order.args.get("desc")))
+        return Relation(relation.columns, rows[:count])
+    if count == 0:
+        return Relation(relation.columns, [])
+    content = relation.content
+    if count is not None and count < content.rows:
+        return Relation(relation.columns, None, Content(count, count * ROW_BYTES, content.token))
+    counted = relation.counted and not (node.args.get("distinct") and content.rows > 1)
+    return Relation(relation.columns, None, content, relation.scans, counted)

@@ -12,9 +12,10 @@ from .alter import Change, default_location, location_of
 from .checks import check_columns
 from .files import files_in, named_partitions, of_row, partition_of, spec_values, written
 from .model import ROW_BYTES, Content, Estate, File, Folder, Meta, Partition, Table, digest
-from .query import Query, parse_query
+from .query import Query
 from .relations import Relation, Scan
 from .scalars import Unknown, Values
+from .selects import parse_query
 
 _OWN_PROPERTIES = {"delta.enableDeletionVectors": "true"}
 
@@ -155,8 +156,7 @@ class Write(Change):
     def clone(self) -> Work:
         ref, switches = self.command.other, self.workspace.switches
         if ref is None or (source := self.estate.table(ref.name)).format != "delta":
-            text = f"Unsupported clone source {errors.quoted(self.command.other_name)}."
-            raise errors.error("DELTA_CLONE_UNSUPPORTED_SOURCE", "0AKDC", text)
+            raise errors.cannot_clone(self.command.other_name)
         meta, content = self.estate.at(ref.name, ref.version, self.workspace.clock.now())
         if ref.version is None:
             ref.version = len(self.estate.folder(ref.name, source).commits) - 1
@@ -217,7 +217,7 @@ class Write(Change):
     def _rows(self, operation: str, change: Callable[[Content], Content], **mode: str) -> Work:
         table = self.estate.stored(self.name, self.command.verb)
         meta = self.estate.meta(self.name, table)
-        if operation not in ("WRITE", "TRUNCATE"):
+        if operation != "WRITE":
             self.estate.delta(self.name, operation)
 
         def run() -> Result:
@@ -238,7 +238,7 @@ class Write(Change):
         meta, fixed = self.estate.meta(self.name, table), spec_values(self.command.partition)
         names = [name.lower() for name in self.command.words or [c.name for c in meta.columns]]
         wanted = len(names)
-        if len(source.columns) != wanted and self.flags.isdisjoint(("SOME COLUMNS", "BY NAME")):
+        if len(source.columns) != wanted and "SOME COLUMNS" not in self.flags:
             more = "TOO_MANY" if len(source.columns) > wanted else "NOT_ENOUGH"
             text = f"Cannot write to {errors.quoted(self.name)}: it takes {wanted} columns."
             raise errors.error(f"INSERT_COLUMN_ARITY_MISMATCH.{more}_DATA_COLUMNS", "21S01", text)
@@ -275,8 +275,7 @@ class Write(Change):
     def change_rows(self) -> Work:
         """A DELETE with a condition takes one row, and a MERGE leaves at least one."""
         verb, mark = self.command.verb, digest(self.command.sql)
-        if verb != "TRUNCATE":
-            self.query.check_syntax()
+        self.query.check_syntax()
 
         def change(old: Content) -> Content:
             if verb == "UPDATE" or (verb == "MERGE" and old.rows):
@@ -297,5 +296,5 @@ WRITES: dict[str, Callable[[Write], Work]] = {
     "CREATE VIEW": Write.define_view,
     "ALTER VIEW": Write.define_view,
     "INSERT": Write.insert,
-    **dict.fromkeys(("UPDATE", "DELETE", "MERGE", "TRUNCATE"), Write.change_rows),
+    **dict.fromkeys(("UPDATE", "DELETE", "MERGE"), Write.change_rows),
 }

@@ -79,8 +79,7 @@ class Spark:
         return Work(run, 0, _scanned(command), lambda: context.cancelJobGroupAndFutureJobs(group))
 
     def _run(self, command: Command, session: Session) -> Result:
-        listing = command.verb == "SHOW TABLE EXTENDED"
-        database = self.aliases.database(command.name if listing else command.scope)
+        database = self.aliases.database(command.scope)
         adds = self.workspace.switches.adds_properties and "PLACED" in command.flags
         spoils = adds or command.verb in ("SET", "OTHER")
         with self.sessions.lease(session, database, spoils) as spark:
@@ -96,8 +95,7 @@ class Spark:
         if not source:
             raise errors.not_found(command.other_name)
         if source.format != "delta" or not source.location:
-            text = f"Unsupported clone source {errors.quoted(command.other_name)}: it is not Delta."
-            raise errors.error("DELTA_CLONE_UNSUPPORTED_SOURCE", "0AKDC", text)
+            raise errors.cannot_clone(command.other_name)
         if not self.has_schema(name[:2]):
             raise errors.not_found(name[:2])
         if target and "IF NOT EXISTS" in command.flags:

@@ -7,6 +7,7 @@ from .. import errors
 from ..backend import SqlWorkspace
 from ..command import HIVE, Command
 from ..errors import Name
+from ..functions import bare
 from ..lexer import literal
 from ..references import find_qualifiers, splice
 from ..refusals import HIVE_NAME
@@ -38,7 +39,7 @@ class Names:
         return errors.quoted(parts)
 
     def routine(self, name: Name, of_table: bool) -> str:
-        return self._alias(name) if of_table else self.sql((*name[:2], name[2].removesuffix("()")))
+        return self._alias(name) if of_table else self.sql(bare(name))
 
     def schema_of(self, database: str) -> Name:
         return self.workspace.registry.spark_names.get(database, (HIVE, database))
