@@ -7,9 +7,17 @@ import pytest
 
 from harness import Hoist, RunningWarehouse, Warehouse
 from harness.hoist import REAL_WORKSPACE
+from harness.scratch import in_memory
 
 LOG_LINES_SHOWN = 60
 STATEMENTS_SHOWN = 15
+ROOM_FOR_A_RUN = 4 * 10**9  # bytes
+
+
+def pytest_configure(config):
+    """On a disk, much of a test's time goes to syncing the store."""
+    if folder := in_memory(ROOM_FOR_A_RUN):
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", folder)
 
 
 def pytest_generate_tests(metafunc):

@@ -19,6 +19,7 @@ from harness.browser import (
     toasts,
     visit,
 )
+from harness.estate import LARGE
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -195,7 +196,7 @@ def test_findings_follow_the_migration_and_stand_at_their_lines(warehouse, hoist
 
 
 def test_a_cancelled_object_takes_the_target_that_it_was_given_meanwhile(warehouse, hoist, page):
-    warehouse.seed("sales.orders")
+    warehouse.seed("sales.orders", bytes=LARGE)
     warehouse.sql("CREATE VIEW sales.recent AS SELECT * FROM sales.orders")
     hoist.ctl("enqueue", "sales.recent", "--wait", code=1)
     with warehouse.hold("CREATE TABLE") as copy:

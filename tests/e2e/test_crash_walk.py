@@ -6,6 +6,9 @@ from chaos import disk, soak, walk
 from chaos.scenario import load_scripts
 from chaos.stage import Stage
 
+# One worker runs them all, so that each scenario's undisturbed end is worked out once.
+pytestmark = pytest.mark.xdist_group("chaos")
+
 SCRIPTS = load_scripts()
 
 

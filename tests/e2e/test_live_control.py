@@ -20,8 +20,9 @@ def wait_all_done(hoist):
     wait_until(lambda: set(hoist.states().values()) == {"done"}, "every table to be done")
 
 
-def test_cancel_stops_a_copy_and_leaves_nothing(warehouse, hoist):
-    warehouse.seed("sales.orders", "sales.queued", bytes=LARGE)
+@pytest.mark.parametrize("size", [1000, LARGE], ids=["in_the_request", "polled"])
+def test_cancel_stops_a_copy_and_leaves_nothing(warehouse, hoist, size):
+    warehouse.seed("sales.orders", "sales.queued", bytes=size)
     with warehouse.hold(CTAS) as hold:
         hoist.start(migrate={"concurrency": 1}).ctl("enqueue", "sales")
         hold.wait()

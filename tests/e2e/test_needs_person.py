@@ -6,6 +6,7 @@ import re
 import sqlite3
 
 from harness.cutover import GO, seed_orders
+from harness.estate import LARGE
 from harness.mishaps import DENIED, pretend_view_text
 from harness.preload import Clocks
 from harness.web import Web
@@ -59,7 +60,7 @@ def test_errors_count_whatever_the_state_until_they_are_mended(warehouse, hoist)
 
 
 def test_a_view_counts_unless_all_that_it_awaits_is_coming(warehouse, hoist):
-    warehouse.seed("sales.orders")
+    warehouse.seed("sales.orders", bytes=LARGE)
     warehouse.sql(
         "CREATE VIEW sales.near AS SELECT * FROM sales.orders",
         "CREATE VIEW sales.far AS SELECT * FROM sales.near",

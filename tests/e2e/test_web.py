@@ -10,6 +10,7 @@ import pytest
 
 from harness import wait_until
 from harness.hoist import ROOT
+from harness.preload import Clocks
 from harness.web import Web
 
 EMPTY = b"{}"
@@ -214,8 +215,11 @@ def test_over_large_requests_are_refused(web):
     assert not web.call("status")["paused"]
 
 
-def test_slow_and_surplus_connections_are_dropped_and_hold_up_nothing(warehouse, web):
+def test_slow_and_surplus_connections_are_dropped_and_hold_up_nothing(warehouse, hoist, tmp_path):
     warehouse.seed("sales.orders")
+    clocks = Clocks(tmp_path)
+    web = Web(hoist, clocks.env)
+    web.sign_in()
     with contextlib.ExitStack() as stack:
         crowd = [stack.enter_context(web.connect()) for _ in range(200)]
         wait_until(lambda: web.send("/healthz").status == 200)
@@ -229,6 +233,7 @@ def test_slow_and_surplus_connections_are_dropped_and_hold_up_nothing(warehouse,
         assert web.call("status")["states"]["done"]["objects"] == 1
 
         def dropped():
+            clocks.advance(1)
             try:
                 slow.sendall(b"x")
             except ConnectionError:

@@ -39,7 +39,8 @@ def test_it_reports_the_assumptions_and_leaves_nothing_behind(warehouse, hoist, 
     warehouse.sql("GRANT USAGE, CREATE ON CATALOG hive_metastore TO staff")
     before = schemas(warehouse), warehouse.grants()
     kept = tmp_path / "kept"
-    out = python(warehouse, hoist, "-m", "workspace", PYTEST_ADDOPTS=f"--basetemp={kept}").stdout
+    keep_all = f"--basetemp={kept} -o tmp_path_retention_policy=all"
+    out = python(warehouse, hoist, "-m", "workspace", PYTEST_ADDOPTS=keep_all).stdout
     assert "NO  _metadata lists" in out and "yes A rename keeps" in out
     assert "yes The history takes a page token" in out and "\n  ?" not in out
     assert (schemas(warehouse), warehouse.grants()) == before

@@ -28,9 +28,11 @@ class Response:
 class Web:
     """Starts the daemon on a free port of loopback, which it keeps across restarts."""
 
-    def __init__(self, hoist: Hoist, **daemon: object) -> None:
+    def __init__(
+        self, hoist: Hoist, env: Mapping[str, str] | None = None, **daemon: object
+    ) -> None:
         self.hoist = hoist
-        hoist.start(daemon={"listen": "127.0.0.1:0", **daemon})
+        hoist.start(env, daemon={"listen": "127.0.0.1:0", **daemon})
         self.port = int(hoist.json("ui")["port"])
         hoist.configure(daemon={"listen": f"127.0.0.1:{self.port}"})
         self.url = f"http://127.0.0.1:{self.port}"

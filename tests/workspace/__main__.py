@@ -11,6 +11,7 @@ from harness.remote import LeftBehind, RemoteWarehouse, first_line
 
 from .assumptions import ASSUMPTIONS
 
+MARK = "pytest.mark.portable"
 UNPROBED = """
 Not probed, since they need a second principal or a jar: whose grants the reader of a Hive view over
 Unity Catalog needs, whether a rename is atomic, and which error a custom SerDe gives."""
@@ -43,7 +44,9 @@ def main() -> int:
         print("Set DATABRICKS_WAREHOUSE_ID to the SQL warehouse to use.", file=sys.stderr)
         return 2
     print(f"Testing {client.config.host}, in schemas named hoist_test_*", flush=True)
-    command = [sys.executable, "-m", "pytest", "-q", "-m", "portable and not spark"]
+    # Naming them spares collecting all the others.
+    files = [str(p) for p in sorted(ROOT.glob("tests/**/test_*.py")) if MARK in p.read_text()]
+    command = [sys.executable, "-m", "pytest", "-q", "-m", "portable and not spark", *files]
     env = os.environ | {"HOIST_TEST_WORKSPACE": "1"}
     status = subprocess.run([*command, "-p", "no:cacheprovider"], cwd=ROOT, env=env).returncode
     return status if probe(client) else 1
