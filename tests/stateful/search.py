@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import tempfile
 import textwrap
 import traceback
@@ -15,6 +14,8 @@ from pathlib import Path
 import hypothesis
 from hypothesis import strategies
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from harness.scratch import in_memory
 
 from .dice import Dice
 from .gaps import Gaps
@@ -45,13 +46,8 @@ class Enough(BaseException):
 @contextlib.contextmanager
 def workshop() -> Iterator[Path]:
     """In memory where that can be had: most of a command's time would go to syncing the store."""
-    parent = "/dev/shm" if os.access("/dev/shm", os.W_OK) and _runs_programs("/dev/shm") else None
-    with tempfile.TemporaryDirectory(prefix="hoist-stateful-", dir=parent) as folder:
+    with tempfile.TemporaryDirectory(prefix="hoist-stateful-", dir=in_memory()) as folder:
         yield Path(folder)
-
-
-def _runs_programs(folder: str) -> bool:
-    return not os.statvfs(folder).f_flag & os.ST_NOEXEC
 
 
 def replay(folder: Path, steps: list[Step], verbose: bool = False) -> Iterator[Violation]:
