@@ -6,18 +6,8 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-PHASES = (
-    "check",
-    "prepare",
-    "lock",
-    "copy",
-    "repoint_writes",
-    "repoint_reads",
-    "deprecate",
-    "prove",
-    "commit",
-    "rollback",
-)
+IN_THE_FREEZE = ("lock", "copy", "repoint_writes", "repoint_reads", "deprecate", "prove")
+PHASES = ("check", "prepare", *IN_THE_FREEZE, "commit", "rollback")
 PROGRAM = """#!/bin/bash
 exec 3<>/dev/tcp/127.0.0.1/{port}
 echo "$1" >&3

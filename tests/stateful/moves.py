@@ -27,8 +27,9 @@ from .estate import (
     VIEW,
     target_of,
 )
-from .hook import PHASES
+from .hook import IN_THE_FREEZE, PHASES
 from .script import Interruption, Step
+from .sequels import sequel_of
 from .stage import Stage
 
 PATIENCE = 10  # commands in a row that write nothing
@@ -50,6 +51,7 @@ THEMES = (
     "delays",
     "damage",
 )
+LATER_THEMES = {"functions", "owners", "damage"}  # which need targets from the start
 SMALL_PARTS = "set part_size 100"  # one row
 LARGE_KINDS = {
     "partitioned": 9,
@@ -72,6 +74,7 @@ class Moves:
             chosen |= {OTHER_TABLE, VIEW}
         self.sources = [each for each in OBJECTS if each in chosen]
         self.acts = Acts(stage, dice, self.themes, self.sources)
+        self.sequel: list[Step] = []
         self.favourites = [verb for verb in COMMANDS if dice.chance(25)]
         self.has_job = dice.chance(60 if "delays" in self.themes else 25)
 
@@ -104,6 +107,8 @@ class Moves:
             steps += [Step(f"grant {name} USE_{kind} {STAFF}") for name, kind in CONTAINERS.items()]
         if TOP_VIEW in self.sources:
             steps.append(Step(f"grant {TOP_VIEW} SELECT bob"))
+        if LATER_THEMES & set(self.themes) and "adoption" not in self.themes:
+            steps.append(Step(f"hoistctl enqueue {DATABASE}"))
         return steps
 
     def next(self, dice: Dice) -> Step | None:
@@ -111,6 +116,16 @@ class Moves:
         if self.stage.idle_commands > PATIENCE:
             return None
         self.dice = self.acts.dice = dice
+        if self.sequel and dice.chance(85):
+            return self.sequel.pop(0)
+        step = self._any_step()
+        has_target = self.stage.oracle.history.state[target_of(BASE)].type
+        if step and has_target and not self.sequel and dice.chance(60):
+            self.sequel = sequel_of(step, dice)
+        return step
+
+    def _any_step(self) -> Step | None:
+        dice = self.dice
         places = {name: row["cutover"] or row["state"] for name, row in self.stage.tables().items()}
         source = dice.weighted({s: 1 if places.get(s) == "purged" else 8 for s in self.sources})
         stands_at = places.get(source)
@@ -164,6 +179,9 @@ class Moves:
             words.append(waiver)
         count = dice.weighted({0: 5, 1: 4, 2: 1})
         interruptions = [each for _ in range(count) for each in self._interruption(verb, source)]
+        if "hook" in self.themes and verb == "cutover" and dice.chance(50):
+            hook = f"hook_{dice.choice(IN_THE_FREEZE)}"
+            interruptions = [Interruption(1, hook, act) for act in self.acts.in_a_hook(source)]
         if "damage" in self.themes and verb == "verify" and dice.chance(60):
             interruptions = [Interruption(1, "difference", "fail any")]
         return Step(" ".join(["hoistctl", *words]), tuple(interruptions))
@@ -180,8 +198,6 @@ class Moves:
         dice, gaps = self.dice, self.stage.gaps.seen[verb]
         if "hook" in self.themes and verb in ("cutover", "commit", "rollback") and dice.chance(60):
             nth, counted = 1, f"hook_{dice.choice(PHASES)}" if verb == "cutover" else "hook"
-            if dice.chance(60):
-                return [Interruption(nth, counted, act) for act in self.acts.in_a_hook(source)]
         elif gaps and dice.chance(60):
             gap = dice.weighted(gaps[dice.choice(list(gaps))])
             nth, counted = gap.nth, gap.name(source)
