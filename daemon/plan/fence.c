@@ -272,3 +272,21 @@ cJSON *fence_undo_script(Kind kind, const TableName *source, const cJSON *record
                 set_row(&f, row);
     return f.statements;
 }
+
+static cJSON *statements_to_shut_view(const TableName *view, const cJSON *rows)
+{
+    g_autoptr(cJSON) none = cJSON_CreateArray();
+    return fence_statements(&(Fence){.denied = none, .hidden = none}, FENCE_READS, KIND_VIEW, view,
+                            rows);
+}
+
+bool fence_of_view_stands(const TableName *view, const cJSON *then, const cJSON *now)
+{
+    g_autoptr(cJSON) needed = statements_to_shut_view(view, then);
+    g_autoptr(cJSON) lacking = statements_to_shut_view(view, now);
+    for (const cJSON *gap = lacking->child; gap; gap = gap->next)
+        for (const cJSON *part = needed->child; part; part = part->next)
+            if (text_equal(json_text(gap, "sql"), json_text(part, "sql")))
+                return false;
+    return true;
+}

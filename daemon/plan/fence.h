@@ -36,6 +36,10 @@ void fence_before_statement(Fence *fence, const cJSON *statement);
  * Returns whether the fence has changed. */
 bool fence_after_statement(Fence *fence, const cJSON *statement);
 
+/* A view has no lock. Its fence stands unless a statement that it took to shut the view, with the
+ * grants `then`, is needed again. */
+bool fence_of_view_stands(const TableName *view, const cJSON *then, const cJSON *now);
+
 /* A rename may lose every row. */
 void fence_before_rename(Fence *fence, const cJSON *intended);
 

@@ -6,6 +6,7 @@
 #include "daemon/looks/request.h"
 #include "daemon/looks/source.h"
 #include "daemon/looks/target.h"
+#include "daemon/plan/fence.h"
 #include "daemon/plan/markers.h"
 #include "daemon/store/cutovers.h"
 #include "daemon/targets/kind.h"
@@ -163,10 +164,23 @@ static Verdict plan_lock(Task *task, Action *action)
     return run_sql(action, sql_show_grants(LEVEL_TABLE, &source));
 }
 
+static bool view_is_shut(const Task *task, const cJSON *rows)
+{
+    int64_t id = task->object->id;
+    g_autoptr(Member) member =
+        store_member(task->store, store_cutover_of_object(task->store, id), id);
+    /* What was granted during a hold is only among the hidden. */
+    g_autoptr(cJSON) then = fence_see_through(
+        &(Fence){.denied = member->denied, .hidden = member->hidden}, member->grants);
+    TableName view = object_source(task->object);
+    return fence_of_view_stands(&view, then, rows);
+}
+
 static Verdict absorb_lock(Task *task, const Outcome *outcome)
 {
     g_autoptr(cJSON) rows = access_parse(outcome->rows);
-    seen_of(task)->lock_stands = access_denies_writes(rows);
+    seen_of(task)->lock_stands =
+        task->object->kind == KIND_VIEW ? view_is_shut(task, rows) : access_denies_writes(rows);
     return NEXT;
 }
 

@@ -28,8 +28,8 @@ bool phase_agrees_with_target(Task *task);
 /* `evidence_source_definition`, for a flow that goes on if that cannot be had. */
 extern const Sequence read_source_if_there;
 
-/* Whether writes to the source are denied. The looks above ask only where a comment suggests a
- * cutover that wrote no marker. */
+/* Whether writes to the source are denied, or a view is still shut. The looks above ask only where
+ * a comment suggests a cutover that wrote no marker. */
 extern const Step step_find_lock;
 
 /* What those looks saw. */

@@ -121,6 +121,38 @@ def test_a_source_that_half_a_rollback_has_opened_is_not_purged(warehouse, hoist
     assert warehouse.table(SOURCE)
 
 
+def test_a_lifted_lock_refuses_a_purge_even_once_hoist_has_seen_it_gone(warehouse, hoist):
+    words = migrate(warehouse, hoist)
+    with warehouse.hold("`main`.*'committed", times=1) as handover:
+        cutover = hoist.background(*words)
+        handover.wait()
+        warehouse.sql(f"REVOKE MODIFY ON TABLE {SOURCE} FROM users")
+    cutover.communicate()
+    assert "lock has been lifted" in hoist.ctl("purge", "sales", *GO, code=1).text
+    assert warehouse.table(SOURCE)
+
+
+@pytest.mark.parametrize("reader", [ETL, "ann@example.com"], ids=["own grant", "database's"])
+def test_a_view_that_half_a_rollback_has_opened_is_not_purged(warehouse, hoist, reader):
+    view = "hive_metastore.sales.v"
+    seed_orders(warehouse)
+    warehouse.sql(f"CREATE VIEW {view} AS SELECT 1 AS n")
+    if reader == ETL:
+        warehouse.sql(
+            "REVOKE SELECT ON DATABASE sales FROM `ann@example.com`",
+            f"GRANT SELECT ON VIEW {view} TO `{ETL}`",
+        )
+    hoist.start(cutover={"retention": "0"}).ctl("enqueue", "sales", "--wait")
+    hoist.ctl("cutover", "sales.v", *GO)
+    saved = hoist.backup(hoist.directory / "saved")
+    with warehouse.fail("`hive_metastore`.*UNSET", DENIED):
+        hoist.ctl("rollback", "sales.v", "--yes")
+        wait_until(lambda: reads(warehouse, reader, view), "the view to be open")
+        hoist.restore(saved)
+    assert "lock has been lifted" in hoist.ctl("purge", "sales.v", *GO, code=1).text
+    assert view in warehouse.tables()
+
+
 def test_an_adopted_tables_source_that_is_in_use_again_is_not_purged(warehouse, hoist, save):
     seed_orders(warehouse)
     warehouse.sql(f"CREATE TABLE main.default.orders AS SELECT * FROM {SOURCE}")

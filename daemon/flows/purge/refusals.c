@@ -138,13 +138,14 @@ static const Step step_check_kind = {
     .plan = plan_check_kind,
 };
 
-/* A rollback lifts the lock before it removes the marker, and this store may have missed both. */
+/* A rollback lifts the lock before it removes the marker, and this store may have missed both.
+ * `member->denied` does not tell, since it loses a denial once that is seen to be gone. */
 static bool was_locked(const Task *task)
 {
     int64_t id = task->object->id;
     g_autoptr(Member) member =
         store_member(task->store, store_cutover_of_object(task->store, id), id);
-    return member->marked && access_denies_writes(member->denied);
+    return member->marked;
 }
 
 const Evidence evidence_source_rows = {
