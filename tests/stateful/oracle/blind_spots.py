@@ -62,11 +62,17 @@ def may_be_missed(history: History) -> bool:
 def forget_for_restore(history: History, waiving_then: list[Command]) -> None:
     """Exception 2. Each promise also forgets what it has noted, in its `restored`."""
     history.waiving += waiving_then
+    history.was_restored = True
     for pair in history.pairs.values():
         pair.granted = set()
         if pair.is_fenced(history.state):
             held = frozenset(pair.ever_on_source)
             pair.revoked = {grant for grant in held - denials(held) if grant[1] != "OWN"}
+
+
+def waives_a_missed_rollback(history: History, pair: Pair) -> bool:
+    """Exception 2. To such a store the source has only lost its lock, which can be accepted."""
+    return history.was_restored and history.is_waived(pair, "SOURCE_WRITTEN")
 
 
 def is_like_hoists_own(pair: Pair, name: str, grant: Grant, added: bool) -> bool:

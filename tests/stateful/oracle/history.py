@@ -78,6 +78,7 @@ class History:
         self.pairs = {source: Pair(source) for source in OBJECTS}
         self.running: list[Command] = []  # those whose work may not have ended
         self.waiving: list[Command] = []  # those whose waivers may yet be used
+        self.was_restored = False
 
     def pair_of(self, name: str) -> Pair | None:
         return self.pairs.get(source_of(name))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..estate import ADMIN, rights
-from .blind_spots import Window, rows_vouched_for, strands_rows
+from .blind_spots import Window, rows_vouched_for, strands_rows, waives_a_missed_rollback
 from .events import MISMATCHES, Act, Command, Statement, Violation
 from .history import History, Moment, Pair
 from .promise import Promise
@@ -88,7 +88,8 @@ class NothingLost(Promise):
 
     def _wrote_to_source(self, statement: Statement) -> Iterator[Violation]:
         pair = self.pair
-        if statement.verb == "DROP" and pair.reopened:
+        is_waived = waives_a_missed_rollback(self.history, pair)
+        if statement.verb == "DROP" and pair.reopened and not is_waived:
             yield self.broken("dropped a source that was back in use")
         if pair.is_locked_by(statement):
             self.kind, self.since_commit = statement.before[pair.source].kind, set()

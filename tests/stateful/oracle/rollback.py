@@ -19,12 +19,11 @@ class RollbackGivesAllBack(Promise):
     def __init__(self, pair: Pair, history: History, window: Window) -> None:
         super().__init__(pair, history, window)
         self.had: frozenset[Grant] | None = None  # as its cutover began
-        self.is_store_behind = False
 
     def began(self, command: Command) -> None:
         pair, state = self.pair, self.history.state
-        is_free = not pair.committed and not pair.is_fenced(state) and not self.is_store_behind
-        if is_free and self.history.running == [command]:
+        is_free = not pair.committed and not pair.is_fenced(state)
+        if is_free and not self.history.was_restored and self.history.running == [command]:
             self.had = state[pair.source].grants if command.verb == "cutover" else None
 
     def acted(self, act: Act) -> None:
@@ -34,7 +33,7 @@ class RollbackGivesAllBack(Promise):
             self.had = None
 
     def restored(self) -> None:
-        self.had, self.is_store_behind = None, True
+        self.had = None
 
     def ended(self, command: Command, errors: set[str]) -> Iterator[Violation]:
         row = command.rows.get(self.pair.source, {})
