@@ -7,7 +7,7 @@ typedef struct {
     const Work *work;
     const Flow *flow; /* the one being described */
     GHashTable *seen;
-    cJSON *steps;
+    cJSON *steps, *lines;
 } Listing;
 
 static void describe_step(Listing *listing, const Step *step)
@@ -38,9 +38,14 @@ static bool describe_table(const Flow *table, void *data)
     Position alone = {.frames = {{.flow = table}}, .depth = 1};
     if (table != listing->flow && position_flow(listing->work, &alone))
         return false;
-    for (const Line *line = table->lines; !line_is_end(line); line++)
+    if (!g_hash_table_add(listing->seen, (Flow *)table))
+        return false;
+    for (const Line *line = table->lines; !line_is_end(line); line++) {
+        g_autofree char *name = g_strconcat(table->name, ":", line_name(line), NULL);
+        json_append_text(listing->lines, name);
         if (line->step)
             describe_step(listing, line->step);
+    }
     return true;
 }
 
@@ -52,7 +57,7 @@ cJSON *engine_describe_flows(const Work *work)
         cJSON *entry = json_append_object(list);
         json_set_text(entry, "name", (*flow)->name);
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-        Listing listing = {work, *flow, seen, json_array_at(entry, "steps")};
+        Listing listing = {work, *flow, seen, json_array_at(entry, "steps"), json_array_at(entry, "lines")};
         tables_walk(*flow, describe_table, &listing);
     }
     return list;

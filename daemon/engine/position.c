@@ -7,7 +7,7 @@ bool line_is_end(const Line *line)
     return !line->step && !line->call && !line->look && !line->choose;
 }
 
-static const char *line_name(const Line *line)
+const char *line_name(const Line *line)
 {
     if (line->name)
         return line->name;

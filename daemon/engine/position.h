@@ -24,6 +24,7 @@ GHashTable *tables_index(const Work *work);
 void tables_walk(const Flow *flow, bool (*visit)(const Flow *flow, void *data), void *data);
 
 bool line_is_end(const Line *line);
+const char *line_name(const Line *line); /* as a stored position has it */
 
 char *position_print(const Position *position);
 /* False if it names a table or a line that does not exist. */

@@ -15,7 +15,7 @@ from harness.web import Web
 
 from . import estate
 
-VIEWS = ("databases", "tables", "events", "service")
+VIEWS = ("databases", "tables", "functions", "events", "service")
 # What lies below these keys is the warehouse's, or Hoist's own notes.
 OPAQUE = (".facts", ".notes", ".proof", ".options")
 SALES = {"select": ["sales"]}
@@ -44,6 +44,9 @@ LOOKING_COMMANDS = (
     "mapping export",
     "mapping export --ucx",
     "rewrite query.sql",
+    "rewrite --check query.sql",
+    "events",
+    "summary sales --price-per-hour 2",
     "help",
 )
 LOOKING_REQUESTS: dict[str, dict[str, Any]] = {
@@ -69,6 +72,13 @@ LOOKING_REQUESTS: dict[str, dict[str, Any]] = {
     "mapping_check": {"changes": CHANGES},
     "mapping_export": {},
     "mapping_ucx": {},
+    "functions": SALES,
+    "cutovers": {},
+    "summary": SALES,
+    "migrated": {},
+    "partition_map": {"object": "sales.done"},
+    "job_list": {},
+    "wave_list": {},
 }
 # Once that work is done, in this order.
 CHANGING_COMMANDS = (
@@ -89,6 +99,15 @@ CHANGING_COMMANDS = (
     "cancel sales.done --wait",
     "adopt sales.assessed main.sales.by_hand_too",
     "refs sales.log sales.assessed",
+    "jobs sales.log",
+    "waves sales.log",
+    "summary sales",
+    "diff sales.done",
+    "refresh sales.done --dry-run",
+    "enqueue sales --workstream functions --wait",
+    "status sales --workstream functions",
+    "reconcile sales.cut --dry-run",
+    "cutover sales.log --jobs auto --dry-run",
     "cutover sales.log --dry-run",
     "cutover sales.log {jobs} --dry-run",
     "cutover sales.log {jobs} --hold --yes --wait",
@@ -103,8 +122,8 @@ CHANGING_COMMANDS = (
     "report sales.log",
     "revert sales.run_1 --yes --wait",
 )
-QUEUING_REQUESTS = "assess plan enqueue retry refresh verify cancel refs"
-REHEARSED_REQUESTS = "revert cutover commit rollback purge"
+QUEUING_REQUESTS = "assess plan enqueue retry refresh verify cancel refs diff jobs waves"
+REHEARSED_REQUESTS = "revert cutover commit rollback purge reconcile"
 
 
 def fields(value: Any, path: str) -> Iterator[str]:
@@ -192,6 +211,9 @@ def of_changing_requests(hoist: Hoist) -> Iterator[str]:
         yield from of_request(hoist, command, select=["sales.done"], dry_run=True)
     plan = hoist.json("plan", "sales.large", "--sql", "--grants")["request_id"]
     yield from of_request(hoist, "plan_objects", request_id=plan)
+    yield from of_request(hoist, "request_summary", request_id=plan)
+    for command in ("functions", "job_list", "wave_list"):  # which have rows by now
+        yield from of_request(hoist, command, **LOOKING_REQUESTS[command])
     yield from fields(hoist.request("show"), "socket refusal: ")
 
 
@@ -206,6 +228,7 @@ def prepare_changes(hoist: Hoist) -> str:
         f"GRANT USAGE, SELECT, MODIFY ON DATABASE sales TO `{ETL}`",
         "GRANT USAGE, SELECT ON DATABASE sales TO `ann@example.com`",
         "CREATE TABLE main.sales.by_hand_too AS SELECT * FROM sales.assessed",
+        "CREATE FUNCTION sales.twice(n INT) RETURNS INT RETURN 2 * n",
     )
     writer = add_writer(warehouse, "sales.log")
     warehouse.run_job(writer)

@@ -13,10 +13,18 @@ from chaos import walk
 from chaos.scenario import load_scripts
 from chaos.stage import evidence_folder
 from harness import Hoist, RunningWarehouse, Warehouse
+from harness.warehouse import Json
 
 from .installation import record_installation
 from .names import public_names
-from .recording import FOLDER, releases, save_scenario, step_of, steps_without_stop
+from .recording import (
+    FOLDER,
+    positions_in,
+    reasons_for_no_stop,
+    releases,
+    save_scenario,
+    steps_without_stop,
+)
 from .stops import Steps, record_scenario, workplace
 
 WITHOUT_STOP = "# The steps that have no stop, each with its reason.\n"
@@ -46,18 +54,23 @@ def record_names_and_files(server: Warehouse, directory: Path, folder: Path) -> 
     (folder / "meaning.json").write_text(json.dumps(installation["meaning"], indent=1) + "\n")
 
 
-def record_stops(server: Warehouse, directory: Path, folder: Path, names: list[str]) -> list[str]:
-    """Returns the steps at which there is none."""
-    flows = walk.flows()
-    (folder / "steps.json").write_text("[\n" + ",\n".join(map(json.dumps, flows)) + "\n]\n")
-    steps = Steps(flows)
+def record_steps(folder: Path, flows: list[Json]) -> None:
+    def in_brief(flow: Json) -> str:
+        steps = [{"name": step["name"], "effect": step["effect"]} for step in flow["steps"]]
+        return json.dumps({"name": flow["name"], "steps": steps})
+
+    (folder / "steps.json").write_text("[\n" + ",\n".join(map(in_brief, flows)) + "\n]\n")
+    (folder / "positions.txt").write_text("\n".join(sorted(positions_in(flows))) + "\n")
+
+
+def record_stops(server: Warehouse, directory: Path, folder: Path, names: list[str]) -> None:
+    steps = Steps(walk.flows())
     wanted = steps.places()
     for script in load_scripts(names):
         scripted, observed, states = record_scenario(server, directory, script, steps, wanted)
         print(f"{script.name}: {len(states)} stops", flush=True)
         if states:
             save_scenario(folder / f"scenarios/{script.name}.json", scripted, observed, states)
-    return sorted(steps.effects.keys() - set(map(step_of, steps.places() - wanted)))
 
 
 def main() -> None:
@@ -65,7 +78,7 @@ def main() -> None:
     parser.add_argument("scenarios", nargs="*", help="all, unless some are named")
     parser.add_argument("--into", type=Path, default=FOLDER, help="another folder, for a trial")
     arguments = parser.parse_args()
-    reasons = steps_without_stop(releases()[-1])
+    reasons = reasons_for_no_stop(releases()[-1])
     with (
         evidence_folder("compat") as directory,
         RunningWarehouse("memory", directory / "warehouse") as server,
@@ -77,7 +90,9 @@ def main() -> None:
         draft = directory / folder.name
         draft.mkdir()
         record_names_and_files(server, directory, draft)
-        missed = record_stops(server, directory, draft, arguments.scenarios)
+        record_steps(draft, walk.flows())
+        record_stops(server, directory, draft, arguments.scenarios)
+        missed = sorted(steps_without_stop(draft))
         lines = [f"{step}: {reasons.get(step, '')}\n" for step in missed]
         (draft / "no_stop.txt").write_text("".join([WITHOUT_STOP, *lines]))
         shutil.move(draft, folder)

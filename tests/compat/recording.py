@@ -34,6 +34,11 @@ def effects_of_steps(flows: Iterable[Json]) -> dict[str, str]:
     return {f"{flow['name']}/{s['name']}": s["effect"] for flow in flows for s in flow["steps"]}
 
 
+def positions_in(flows: Iterable[Json]) -> set[str]:
+    """Each table:line at which a stored task can stand, from `hoistd --steps`."""
+    return {line for flow in flows for line in flow["lines"]}
+
+
 def steps_of(release: Path) -> dict[str, str]:
     return effects_of_steps(json.loads((release / "steps.json").read_text()))
 
@@ -43,12 +48,18 @@ def step_of(place: str) -> str:
     return place.rpartition("/")[0]
 
 
-def steps_without_stop(release: Path) -> dict[str, str]:
-    """Why a flow/step has no stop."""
+def steps_without_stop(release: Path) -> set[str]:
+    """By name, those that have none in any flow."""
+    stopped_at = {place.split("/")[1] for stop in stops_of(release) for place in stop.places}
+    return {step.split("/")[1] for step in steps_of(release)} - stopped_at
+
+
+def reasons_for_no_stop(release: Path) -> dict[str, str]:
+    """By the step's name, which 0.1.0 writes behind its flow's."""
     path = release / "no_stop.txt"
     lines = path.read_text().splitlines() if path.exists() else []
     pairs = (line.partition(": ") for line in lines if line and not line.startswith("#"))
-    return {step: reason for step, _, reason in pairs}
+    return {step.rpartition("/")[2]: reason for step, _, reason in pairs}
 
 
 def stand_ins(hoist: Hoist) -> dict[str, str]:

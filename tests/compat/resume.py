@@ -24,6 +24,10 @@ WAIVER = "LOCKED_OUT"
 ADD_WAIVER = f"UPDATE cutovers SET options = json_insert(options, '$.accept[#]', '{WAIVER}');"
 
 
+def needs_waiver(stop: Stop) -> bool:
+    return stop.name.startswith("0.1.0")
+
+
 def restore(trial: Trial, stop: Stop, clocks: Clocks) -> None:
     """Both clocks go back to the moment of the stop, so that a recording does not age."""
     state, script, hoist = stop.state, stop.script, trial.hoist
@@ -31,7 +35,7 @@ def restore(trial: Trial, stop: Stop, clocks: Clocks) -> None:
     with contextlib.closing(sqlite3.connect(hoist.store)) as store:
         store.execute("PRAGMA synchronous = OFF")
         store.executescript(made_particular(state["store"], hoist))
-        if "cutover_check/" in stop.name:
+        if needs_waiver(stop) and "cutover_check/" in stop.name:
             store.executescript(ADD_WAIVER)
     clocks.jump(round(state["warehouse"]["now"] - time.time()))
     hoist.env |= clocks.env
@@ -70,7 +74,8 @@ def finish(trial: Trial, stop: Stop, go_on: bool) -> None:
         if "warehouse" in move:
             trial.warehouse.control(move["warehouse"], **move["arguments"])
         else:
-            waiver = ("--accept", WAIVER) if move["hoistctl"][0] == "cutover" else ()
+            is_waived = needs_waiver(stop) and move["hoistctl"][0] == "cutover"
+            waiver = ("--accept", WAIVER) if is_waived else ()
             trial.ctl(*move["hoistctl"], *waiver, code=move["code"])
             check_command(trial, move, trial.last_request(), observed[str(number)])
     check_promises(trial)

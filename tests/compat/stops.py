@@ -8,7 +8,9 @@ A place is flow/step/moment, where the moment is one of these:
     running  the statement is running
     ended    it has ended, a write with its effect, and the outcome is not recorded
 
-A probe also has `waiting_done` and `ended_done`, where the write in doubt had taken effect.
+A probe also has `waiting_done` and `ended_done`, where the write in doubt had taken effect. A task
+that has not begun is at the step `-`. A step that flows share gets its stops in each of them if it
+writes, and otherwise in the first that reaches it.
 """
 
 from __future__ import annotations
@@ -66,6 +68,7 @@ REMOVE_TRIGGERS = """
     DROP TABLE IF EXISTS wanted_steps;
     UPDATE tasks SET status = 'ready', wake_at = NULL WHERE wake_at = {until};
 """
+START = "-"
 DETAIN_SECONDS = 50  # short enough for Trial to count the task as busy
 
 
@@ -81,7 +84,7 @@ class Steps:
 
     def __init__(self, flows: list[Json]) -> None:
         self.effects = effects_of_steps(flows)
-        self.first = {flow["name"]: flow["steps"][0]["name"] for flow in flows}
+        self.starts = {f"{flow['name']}/{START}/waiting" for flow in flows}
         self.before = {
             f"{flow['name']}/{step['name']}": earlier["name"]
             for flow in flows
@@ -104,17 +107,22 @@ class Steps:
         places = {
             f"{s}/{moment}" for s, effect in self.effects.items() for moment in moments[effect]
         }
-        return places | {f"{p}/{m}_done" for p in self.probes.values() for m in moments["read"]}
+        done = {f"{p}/{m}_done" for p in self.probes.values() for m in moments["read"]}
+        return places | done | self.starts
+
+    def served_by(self, place: str, among: set[str]) -> set[str]:
+        """The places that need no stop once `place` has one."""
+        if place in self.starts or self.effects[step_of(place)] in WRITE_EFFECTS:
+            return {place}
+        return {other for other in among if other.endswith(place[place.index("/") :])}
 
     def detentions(self, step: str) -> Iterator[WantedStep]:
         """Where a task is to be detained, for a stop at `step`."""
         flow, name = step.split("/")
         for write in (write for write, probe in self.probes.items() if probe == step):
             yield WantedStep(flow, write.split("/")[1], doubt=True)
-        yield WantedStep(flow, name)
-        if name == self.first[flow]:
-            yield WantedStep(flow, "")
-        else:
+        yield WantedStep(flow, "" if name == START else name)
+        if step in self.before:
             yield WantedStep(flow, self.before[step], if_woken=True)
 
 
@@ -238,7 +246,9 @@ class StoppedTrial(Trial):
         new = places & self._harvest.wanted
         if not new or request != self._harvest.moves[self._move]["request"]:
             return
-        self._harvest.wanted -= new
+        for place in new:
+            self._harvest.wanted -= self._harvest.steps.served_by(place, self._harvest.wanted)
+        self._aims &= self._harvest.wanted
         self._harvest.stops.append({"move": self._move, "places": " ".join(sorted(new))})
         self._harvest.states.append(
             {
@@ -253,7 +263,7 @@ class StoppedTrial(Trial):
 
     def _place_of(self, task: sqlite3.Row, warehouse: Json, crashed_at: set[str]) -> str:
         steps = self._harvest.steps
-        step, suffix = f"{task['flow']}/{task['step'] or steps.first[task['flow']]}", ""
+        step, suffix = f"{task['flow']}/{task['step'] or START}", ""
         if task["doubt"] and step in steps.probes:
             step, suffix = steps.probes[step], self._how.probe_suffix
         if task["status"] != "active":

@@ -7,7 +7,7 @@ import sqlite3
 
 import pytest
 
-from chaos import Trial
+from chaos import Trial, walk
 from compat import estate, installation, recording, resume
 from compat.names import public_names
 from harness.access import grants_on, writes
@@ -40,10 +40,17 @@ def test_the_settings_and_the_mapping_mean_the_same(hoist, release):
 
 @each_release
 def test_every_step_has_a_stop_or_a_reason_for_none(release):
-    places = {place for stop in recording.stops_of(release) for place in stop.places}
-    stopped_at, reasons = set(map(recording.step_of, places)), recording.steps_without_stop(release)
-    assert recording.steps_of(release).keys() - stopped_at == reasons.keys()
+    reasons = recording.reasons_for_no_stop(release)
+    assert recording.steps_without_stop(release) <= reasons.keys()
     assert all(reasons.values())
+
+
+def test_every_position_of_a_stored_task_is_still_there():
+    """One that a migration renames is to be excepted here. 0.1.0 stored none."""
+    files = list(recording.FOLDER.glob("*/positions.txt"))
+    stored = {line for path in files for line in path.read_text().splitlines()}
+    assert stored
+    assert stored - recording.positions_in(walk.flows()) == set()
 
 
 @pytest.fixture(scope="module")
