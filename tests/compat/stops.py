@@ -23,6 +23,7 @@ import sqlite3
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -68,6 +69,8 @@ REMOVE_TRIGGERS = """
     DROP TABLE IF EXISTS wanted_steps;
     UPDATE tasks SET status = 'ready', wake_at = NULL WHERE wake_at = {until};
 """
+DETAINED = "SELECT flow, coalesce(step, ''), doubt IS NOT NULL FROM tasks WHERE wake_at = ?"
+MOST_DETENTIONS = 2  # A step that each restart repeats would otherwise never be passed.
 START = "-"
 DETAIN_SECONDS = 50  # short enough for Trial to count the task as busy
 
@@ -176,6 +179,7 @@ class StoppedTrial(Trial):
         self._commands = (n for n, move in enumerate(harvest.moves) if "hoistctl" in move)
         self._move = -1
         self._detained_until = 0
+        self._detentions = Counter[tuple[object, ...]]()
         self._log_read = 0
         self._aims = {place for place in harvest.wanted if self._is_aimed_at(place)}
         self._ended = threading.Event()
@@ -198,6 +202,7 @@ class StoppedTrial(Trial):
     def before_start(self) -> None:
         with contextlib.closing(sqlite3.connect(self.hoist.store, timeout=60)) as store:
             store.row_factory = sqlite3.Row
+            self._detentions.update(map(tuple, store.execute(DETAINED, [self._detained_until])))
             store.executescript(REMOVE_TRIGGERS.format(until=self._detained_until))
             if self.kills:
                 self._keep_if_new(store)
@@ -219,13 +224,14 @@ class StoppedTrial(Trial):
     def _to_detain(self) -> Iterable[WantedStep]:
         for aim in self._aims:
             if not self._crash_point(aim):
-                yield from self._harvest.steps.detentions(step_of(aim))
+                wanted = self._harvest.steps.detentions(step_of(aim))
+                yield from (each for each in wanted if self._detentions[each[:3]] < MOST_DETENTIONS)
 
     def _kill_when_detained(self) -> None:
         while not self._ended.wait(0.02):
             with self._steady:
                 process = self.hoist.process
-                if self.query("SELECT 1 FROM tasks WHERE wake_at = ?", self._detained_until):
+                if self.query(DETAINED, self._detained_until):
                     assert process
                     process.kill()
                     process.wait()
