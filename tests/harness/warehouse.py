@@ -228,11 +228,11 @@ class Warehouse:
 
     def save(self) -> Json:
         """All of a workspace on `memory` but its rules, faults and tokens, as plain data."""
-        return dict(self.control("save"))
+        return dict(json.loads(self.control("save")))
 
     def load(self, state: Json) -> None:
         """Into a new workspace. Its clock goes on from the moment of `save`."""
-        self.control("load", state=state)
+        self.control("load", state=json.dumps(state))
 
     def set_warehouse(self, state: str = "RUNNING", **fields: Any) -> None:
         """A statement starts a STOPPED one. STARTING lasts until the next call of this."""

@@ -6,6 +6,7 @@ tests/harness/warehouse.py is the client, and explains each call.
 from __future__ import annotations
 
 import dataclasses
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -87,11 +88,12 @@ class Control:
             self._executor.cancel_unpolled()
         return self._engine.clock.now()
 
-    async def save(self) -> Json:
-        return saving.save(self._workspace)
+    async def save(self) -> str:
+        """As JSON text, since the server's own JSON holds no integer of over 64 bits."""
+        return json.dumps(saving.save(self._workspace))
 
-    async def load(self, state: Json) -> None:
-        saving.load(self._workspace, state)
+    async def load(self, state: str) -> None:
+        saving.load(self._workspace, json.loads(state))
 
     async def set_warehouse(self, state: str, fields: Json) -> None:
         self._workspace.warehouse.set_state(state)
