@@ -57,7 +57,8 @@ cJSON *engine_describe_flows(const Work *work)
         cJSON *entry = json_append_object(list);
         json_set_text(entry, "name", (*flow)->name);
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-        Listing listing = {work, *flow, seen, json_array_at(entry, "steps"), json_array_at(entry, "lines")};
+        Listing listing = {work, *flow, seen, json_array_at(entry, "steps"),
+                           json_array_at(entry, "lines")};
         tables_walk(*flow, describe_table, &listing);
     }
     return list;

@@ -6,6 +6,7 @@ from harness import wait_until
 from harness.access import grants_on, reads
 from harness.cutover import GO, OWNER, SOURCE, TARGET, cut_over, seed_orders
 from harness.mishaps import DENIED
+from harness.preload import Clocks
 
 
 def refusal(warehouse, hoist, code, *options, table="sales.orders"):
@@ -21,6 +22,15 @@ def purge(warehouse, hoist, *options):
     hoist.ctl("purge", "sales.orders", *options, *GO)
     assert SOURCE not in warehouse.tables()
     assert hoist.table("sales.orders")["cutover"] == "purged"
+
+
+def test_with_no_retention_a_clock_that_is_ahead_delays_no_purge(warehouse, hoist, tmp_path):
+    seed_orders(warehouse)
+    clocks = Clocks(tmp_path)
+    clocks.jump(3600)
+    hoist.env |= clocks.env
+    cut_over(hoist)
+    purge(warehouse, hoist)
 
 
 def test_it_waits_for_the_warehouses_clock_and_says_what_it_deletes(warehouse, hoist):

@@ -190,11 +190,9 @@ static Verdict hold(Task *task, Cutover *cutover)
 
 static Verdict commit(Task *task, Cutover *cutover)
 {
-    Warehouse *warehouse = engine_warehouse(task->engine);
-    if (!warehouse_ready(warehouse)) /* its clock is not known yet */
+    if (!warehouse_ready(engine_warehouse(task->engine))) /* its clock is not known yet */
         return SLEEP(LOOK_AGAIN);
-    g_autofree char *purge_after =
-        time_format(warehouse_now(warehouse) + task->settings->retention);
+    g_autofree char *purge_after = cutover_purge_after(task);
     store_cutover_mark(task->store, cutover->id, CUTOVER_COMMITTED, purge_after);
     cutover->course = COURSE_COMMITTED;
     cutover->was_committed = true;

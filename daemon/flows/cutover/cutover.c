@@ -78,6 +78,14 @@ void refusal_advise(Task *task, cJSON *findings, Code code, const char *hint, co
         json_set_text(first->prev, "hint", hint);
 }
 
+/* Hoist's idea of the workspace's clock can be up to a second ahead, which must not hold back a
+ * purge where there is no retention. */
+char *cutover_purge_after(const Task *task)
+{
+    int64_t now = warehouse_now(engine_warehouse(task->engine));
+    return time_format(now + (task->settings->retention ?: -SECOND));
+}
+
 Result finish_insisting(Task *task, const Failure *failure)
 {
     Object *object = task->object;

@@ -20,6 +20,9 @@ const Order *cutover_options(const Cutover *cutover);
  */
 bool cutover_runs_through(const Task *task);
 
+/* When the sources of a cutover that commits now may be purged. */
+char *cutover_purge_after(const Task *task);
+
 /* The undo log of the task's table. */
 Member *member_of(const Task *task);
 void member_save(const Task *task, const Member *member);

@@ -4,6 +4,7 @@
 #include "daemon/dialect/sql.h"
 #include "daemon/engine/operation.h"
 #include "daemon/engine/step.h"
+#include "daemon/flows/cutover/cutover.h"
 #include "daemon/flows/cutover/freeze.h"
 #include "daemon/flows/cutover/watch.h"
 #include "daemon/plan/markers.h"
@@ -144,8 +145,7 @@ static void join_committed(Task *task, const char *token)
 
     object->gone = phase_seen(task)->source_missing;
     object->cutover = object->gone ? CUTOVER_PURGED : CUTOVER_COMMITTED;
-    text_take(&object->purge_after, time_format(warehouse_now(engine_warehouse(task->engine)) +
-                                                task->settings->retention));
+    text_take(&object->purge_after, cutover_purge_after(task));
     finding_clear(object, CODE_TARGET_WRITTEN);
     finding_clear(object, CODE_SOURCE_CHANGED);
     watch_start(task->engine);
