@@ -3,7 +3,6 @@ from databricks.sdk.errors import ResourceDoesNotExist
 from databricks.sdk.service import jobs
 
 from harness import stays, wait_until
-from harness.jobs import run_to_its_end
 
 INSERT = "INSERT INTO $table VALUES ($n)"
 
@@ -18,16 +17,16 @@ def active_runs(sdk, job_id):
     return list(sdk.jobs.list_runs(job_id=job_id, active_only=True))
 
 
-def results(sdk, job_id):
-    """Newest first."""
-    return [run.state.result_state for run in sdk.jobs.list_runs(job_id=job_id)]
+def ended(sdk, run_id):
+    wait_until(lambda: sdk.jobs.get_run(run_id).state.result_state)
+    return sdk.jobs.get_run(run_id).state
 
 
 @pytest.mark.both_engines
 def test_a_run_writes_to_the_table_in_its_parameters(warehouse, sdk, http, table):
     job_id = warehouse.add_job("load", INSERT, parameters={"table": table})
-    run_to_its_end(warehouse, job_id)
-    assert results(sdk, job_id) == [jobs.RunResultState.SUCCESS]
+    state = ended(sdk, sdk.jobs.run_now(job_id).run_id)
+    assert state.result_state == jobs.RunResultState.SUCCESS
     assert warehouse.value(f"SELECT count(*) FROM {table}") == "1"
     warehouse.switch(hive_lineage=True)
     query = {"table_name": table, "include_entity_lineage": "true"}
@@ -38,8 +37,7 @@ def test_a_run_writes_to_the_table_in_its_parameters(warehouse, sdk, http, table
 def test_a_run_has_only_the_rights_of_its_principal(warehouse, sdk, table):
     job_id = warehouse.add_job("load", INSERT, parameters={"table": table}, run_as="a@example.com")
     assert sdk.jobs.get(job_id).run_as_user_name == "a@example.com"
-    run_to_its_end(warehouse, job_id)
-    assert results(sdk, job_id) == [jobs.RunResultState.FAILED]
+    assert ended(sdk, sdk.jobs.run_now(job_id).run_id).result_state == jobs.RunResultState.FAILED
 
 
 def test_pausing_takes_the_whole_schedule_and_stops_new_runs(warehouse, sdk, http):
@@ -58,8 +56,8 @@ def test_pausing_takes_the_whole_schedule_and_stops_new_runs(warehouse, sdk, htt
 def test_a_continuous_job_starts_again_after_a_cancel(warehouse, sdk):
     job_id = warehouse.add_job("stream", "SELECT 1", settings={"continuous": {}}, rounds=None)
     (run,) = wait_until(lambda: active_runs(sdk, job_id))
-    sdk.jobs.cancel_all_runs(job_id=job_id)
-    assert wait_until(lambda: results(sdk, job_id)[-1]) == jobs.RunResultState.CANCELED
+    sdk.jobs.cancel_run(run.run_id)
+    assert ended(sdk, run.run_id).result_state == jobs.RunResultState.CANCELED
     assert wait_until(lambda: active_runs(sdk, job_id))[0].run_id != run.run_id
 
 
@@ -83,8 +81,8 @@ def test_jobs_are_listed_in_pages_and_a_missing_one_is_refused(warehouse, sdk):
         sdk.jobs.get(1)
 
 
-def test_a_job_is_deleted(warehouse, sdk):
-    job_id = warehouse.add_job("made")
+def test_a_job_is_created_and_deleted(sdk):
+    job_id = sdk.jobs.create(name="made", tasks=[jobs.Task("main")]).job_id
     assert [(job.job_id, job.creator_user_name) for job in sdk.jobs.list()] == [(job_id, "admin")]
     assert [task.task_key for task in sdk.jobs.get(job_id).settings.tasks] == ["main"]
     sdk.jobs.delete(job_id)

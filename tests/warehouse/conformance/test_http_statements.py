@@ -145,6 +145,12 @@ def test_a_query_starts_a_stopped_warehouse(warehouse, sdk, execute):
     assert [each.state for each in sdk.warehouses.list()] == [sql.State.RUNNING]
 
 
+def test_a_stopped_warehouse_can_be_started(warehouse, sdk):
+    warehouse.set_warehouse("STOPPED")
+    sdk.warehouses.start("local")
+    wait_until(lambda: sdk.warehouses.get("local").state == sql.State.RUNNING)
+
+
 def test_the_history_is_newest_first_in_pages(sdk, execute):
     ids = [execute("SELECT 1", query_tags=[sql.QueryTag("k", "v")]).statement_id for _ in range(3)]
     first = sdk.query_history.list(max_results=2)

@@ -126,9 +126,11 @@ def test_sync_answers_with_a_row_and_shares_the_files(warehouse, hive, unity):
         rows=0,
     )
 
-    def sync(target, source):
-        return warehouse.records(f"SYNC TABLE {unity}.{target} FROM {hive}.{source}")[0]
+    def sync(target, source, more=""):
+        return warehouse.records(f"SYNC TABLE {unity}.{target} FROM {hive}.{source} {more}")[0]
 
+    assert sync("t", "t", "DRY RUN")["status_code"] == "DRY_RUN_SUCCESS"
+    assert not warehouse.tables(unity)
     assert sync("t", "t")["status_code"] == "SUCCESS"
     assert warehouse.table(f"{hive}.t")["properties"]["upgraded_to"] == f"{unity}.t"
     assert sync("other", "t")["status_code"] == "MULTIPLE_TARGET_TABLE"
@@ -169,12 +171,13 @@ def test_a_file_that_cannot_be_read_fails_only_what_opens_it(warehouse, hive):
     assert refusal(warehouse, CHECKSUM.format(f"{hive}.t")).error_class.startswith("FAILED_READ")
 
 
-def test_views_and_details_are_shown_under_the_names_that_the_client_knows(warehouse, unity):
-    warehouse.sql(f"CREATE TABLE {unity}.t (id INT)", f"CREATE VIEW {unity}.v AS SELECT 1 AS id")
-    assert warehouse.records(f"DESCRIBE DETAIL {unity}.t")[0]["name"] == f"{unity}.t"
-    show = f"SHOW VIEWS IN {unity}"
-    assert warehouse.sql(show, catalog=warehouse.catalog) == [["shop", "v", "false"]]
-    assert refusal(warehouse, show).error_class.startswith("CROSS_CATALOG")
+def test_columns_and_details_are_shown_under_the_names_that_the_client_knows(warehouse, unity):
+    warehouse.sql(f"CREATE TABLE {unity}.t (id INT)")
+    assert warehouse.sql(f"SHOW COLUMNS IN {unity}.t") == [["id"]]
+    if warehouse.engine == "spark":
+        show = f"SHOW TABLE EXTENDED IN {unity} LIKE 't'"
+        assert warehouse.sql(show, catalog=warehouse.catalog)[0][:2] == [unity, "t"]
+        assert refusal(warehouse, show).error_class.startswith("CROSS_CATALOG")
 
 
 def test_a_cluster_makes_a_managed_table_external(warehouse, hive, unity, run_python):

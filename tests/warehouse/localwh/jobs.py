@@ -131,8 +131,9 @@ class Jobs:
     def active_runs(self, job: Job) -> list[Run]:
         return [run for run in self.runs.values() if run.job is job and not run.ended_at]
 
-    def start(self, job: Job, trigger: str) -> Run:
-        run = Run(next(self.ids), job, trigger, job.run_as, job.parameters(), self.clock.now())
+    def start(self, job: Job, trigger: str, overrides: Json | None = None) -> Run:
+        parameters = job.parameters() | (overrides or {})
+        run = Run(next(self.ids), job, trigger, job.run_as, parameters, self.clock.now())
         self.runs[run.id] = run
         run.task = asyncio.create_task(self._run(run))
         return run

@@ -20,6 +20,13 @@ def find_job(call: Call) -> Job:
     return job
 
 
+def find_run(call: Call) -> Run:
+    run = call.workspace.jobs.runs.get(call.number("run_id"))
+    if not run:
+        raise invalid(f"Run {call.fields['run_id']} does not exist.")
+    return run
+
+
 def describe_job(job: Job, start: int, size: int) -> tuple[Json, bool]:
     """The job with one page of its lists, and whether there is more of them."""
     settings = {key: value for key, value in job.settings.items() if key not in PAGED}
@@ -53,6 +60,13 @@ async def get_job(call: Call) -> Json:
     if more:
         body["next_page_token"] = page_token(start + size)
     return body | {"run_as_user_name": job.run_as}
+
+
+@route("jobs.create", "POST", PATH + "create")
+async def create(call: Call) -> Json:
+    check_triggers(call.fields)
+    jobs = call.workspace.jobs
+    return {"job_id": jobs.add(Job(next(jobs.ids), call.fields, call.principal)).id}
 
 
 @route("jobs.delete", "POST", PATH + "delete")
@@ -107,6 +121,12 @@ async def update(call: Call) -> Json:
     return {}
 
 
+@route("jobs.run_now", "POST", PATH + "run-now")
+async def run_now(call: Call) -> Json:
+    run = call.workspace.jobs.start(find_job(call), "ONE_TIME", call.fields.get("job_parameters"))
+    return {"run_id": run.id, "number_in_job": run.id}
+
+
 def describe_run(run: Run) -> Json:
     state = {"life_cycle_state": run.state, "state_message": run.message}
     if run.ended_at and run.result:
@@ -134,6 +154,17 @@ async def list_runs(call: Call) -> Json:
     ]
     page, body = call.page(runs, call.number("limit", 20, most=25) or 25)
     return body | ({"runs": [describe_run(run) for run in page]} if page else {})
+
+
+@route("runs.get", "GET", PATH + "runs/get")
+async def get_run(call: Call) -> Json:
+    return describe_run(find_run(call))
+
+
+@route("runs.cancel", "POST", PATH + "runs/cancel")
+async def cancel_run(call: Call) -> Json:
+    call.workspace.jobs.cancel(find_run(call))
+    return {}
 
 
 @route("runs.cancel_all", "POST", PATH + "runs/cancel-all")

@@ -34,3 +34,10 @@ async def list_warehouses(call: Call) -> Json:
 async def get(call: Call) -> Json:
     require_warehouse(call, call.request.match_info["warehouse"])
     return describe(call)
+
+
+@route("warehouses.start", "POST", PATH + "/{warehouse}/start")
+async def start(call: Call) -> Json:
+    require_warehouse(call, call.request.match_info["warehouse"])
+    call.workspace.warehouse.start()
+    return {}

@@ -109,7 +109,7 @@ class Command:
 
     @property
     def writes(self) -> bool:
-        return self.kind not in _READ_ONLY
+        return self.kind not in _READ_ONLY and "DRY RUN" not in self.flags
 
     @property
     def reads_files(self) -> bool:

@@ -206,12 +206,15 @@ class _Parser(Cursor):
             self.command.words = [definitions.partition_spec(self)]
             definitions.clauses(self, self.definition)
             self.command.verb = verb
-        else:
-            self.expect("PARTITION")
+        elif self.accept("PARTITION"):
             old = definitions.partition_spec(self)
             self.expect("RENAME TO PARTITION")
             self.command.words = [old, definitions.partition_spec(self)]
             self.command.verb = "RENAME PARTITION"
+        else:
+            self.expect("SET LOCATION")
+            self.definition.location = self.string()
+            self.command.verb = "SET LOCATION"
 
     def comment(self, length: int) -> None:
         self.target(length)
@@ -225,6 +228,7 @@ class _Parser(Cursor):
             self.insert_partition()
         if self.token.key == "(" and self.tokens[self.at + 1].key not in ("SELECT", "WITH"):
             self.command.words = self.listed(Cursor.identifier)
+        self.flag("BY NAME")
         if self.accept("REPLACE WHERE"):
             start = self.token.start
             while self.token.key not in ("SELECT", "WITH", "VALUES"):
@@ -296,6 +300,7 @@ class _Parser(Cursor):
         self.flag("AS EXTERNAL")
         self.expect("FROM")
         self.command.other = read_name(self, self.command.scope)
+        self.flag("DRY RUN")
 
 
 _Rule = Callable[[_Parser], None]
@@ -308,8 +313,11 @@ _GRAMMAR: list[tuple[str, str, _Rule]] = [
     ("SHOW SCHEMAS|SHOW DATABASES", "SHOW SCHEMAS", lambda p: p.show_in(1)),
     ("SHOW TABLES", "SHOW TABLES", lambda p: p.show_in(2)),
     ("SHOW VIEWS", "SHOW VIEWS", lambda p: p.show_in(2)),
+    ("SHOW TABLE EXTENDED", "SHOW TABLE EXTENDED", lambda p: p.show_in(2)),
     ("SHOW TBLPROPERTIES", "SHOW TBLPROPERTIES", _Parser.show_properties),
     ("SHOW PARTITIONS", "SHOW PARTITIONS", _Parser.target),
+    ("SHOW CREATE TABLE", "SHOW CREATE TABLE", _Parser.target),
+    ("SHOW COLUMNS IN|SHOW COLUMNS FROM", "SHOW COLUMNS", _Parser.target),
     ("SHOW GRANTS|SHOW GRANT", "SHOW GRANTS", _Parser.show_grants),
     ("SHOW GROUPS WITH USER|SHOW GROUPS WITH GROUP", "SHOW GROUPS", _Parser.show_groups),
     ("DESCRIBE CATALOG", "DESCRIBE CATALOG", lambda p: p.target(1)),
@@ -349,6 +357,7 @@ _GRAMMAR: list[tuple[str, str, _Rule]] = [
     ("VACUUM", "VACUUM", _Parser.target),
     ("RESTORE TABLE|RESTORE", "RESTORE", _Parser.target),
     ("MSCK REPAIR TABLE|REPAIR TABLE", "REPAIR", _Parser.target),
+    ("REFRESH TABLE", "REFRESH", _Parser.target),
     ("GRANT", "GRANT", lambda p: p.grant("TO")),
     ("DENY", "DENY", lambda p: p.grant("TO")),
     ("REVOKE", "REVOKE", lambda p: p.grant("FROM")),

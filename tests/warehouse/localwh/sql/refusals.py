@@ -98,7 +98,10 @@ class Refusals:
             self._check_rename(command)
         elif verb in ("CREATE VIEW", "ALTER VIEW", "CREATE FUNCTION"):
             self._check_view(command)
-        elif verb in ("SHOW VIEWS", "SHOW FUNCTIONS") and name[0] != command.scope[0]:
+        elif (
+            verb in ("SHOW VIEWS", "SHOW TABLE EXTENDED", "SHOW FUNCTIONS")
+            and name[0] != command.scope[0]
+        ):
             text = f"Cross catalog schema reference is not supported. Run USE CATALOG {name[0]}."
             raise errors.error("CROSS_CATALOG_SCHEMA_REFERENCE_NOT_SUPPORTED", "0AKD0", text)
 

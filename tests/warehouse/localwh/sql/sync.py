@@ -47,6 +47,9 @@ class Sync:
         status = self._source_refusal(info, path) or self._target_refusal(source, target, path)
         if not status:
             locations.check_covered(self.workspace, path)
+        if not status and "DRY RUN" in self.command.flags:
+            status = "DRY_RUN_SUCCESS", "The table can be synced."
+        if not status:
             self._upgrade(source, target, path)
             status = "SUCCESS", ""
         return [*source[1:], info.type.lower(), *target, *status]

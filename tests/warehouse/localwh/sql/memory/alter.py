@@ -199,19 +199,26 @@ class Alter(Change):
         if table.type == "EXTERNAL":
             table.partitions = (table.partitions or {}) | {new: place}
 
+    def set_location(self) -> None:
+        table = self.estate.stored(self.name, "SET LOCATION")
+        table.location = location_of(self.definition.location or "")
+
     def analyze(self) -> None:
         table = self.estate.stored(self.name, "ANALYZE TABLE")
         table.statistics = self.estate.folder(self.name, table).content.bytes
 
-    def optimize(self) -> None:
-        folder = self.estate.delta(self.name, "OPTIMIZE")
+    def maintain(self) -> None:
+        verb = self.command.verb
+        folder = self.estate.delta(self.name, verb)
         meta, content = folder.commits[-1].meta, folder.content
-        if content.files:
+        if verb == "OPTIMIZE" and content.files:
             parts = [(dict(file.partition), Content(*file[3:])) for file in content.files]
             now = self.estate.next_moment(self.workspace.clock.now())
             content = Content.of(written(meta, parts, now))
-        self.commit(folder, "OPTIMIZE", meta, content)
-        folder.write(folder.content)
+        for operation in ["OPTIMIZE"] if verb == "OPTIMIZE" else ["VACUUM START", "VACUUM END"]:
+            self.commit(folder, operation, meta, content)
+        if verb == "OPTIMIZE":
+            folder.write(folder.content)
 
     def look(self) -> None:
         self.estate.table(self.name)
@@ -236,7 +243,10 @@ ALTERS: dict[str, Callable[[Alter], None]] = {
     "ADD PARTITION": Alter.add_partition,
     "DROP PARTITION": Alter.drop_partition,
     "RENAME PARTITION": Alter.rename_partition,
+    "SET LOCATION": Alter.set_location,
     "ANALYZE": Alter.analyze,
-    "OPTIMIZE": Alter.optimize,
+    "OPTIMIZE": Alter.maintain,
+    "VACUUM": Alter.maintain,
     "REPAIR": Alter.look,
+    "REFRESH": Alter.look,
 }

@@ -165,6 +165,10 @@ class Describe:
         missing = f"Table {errors.dotted(self.name)} does not have property: {key}"
         return table_of("key value", [[key, shown.get(key, missing)]])
 
+    def columns(self) -> Result:
+        meta = self.estate.meta(self.name, self.estate.table(self.name))
+        return table_of("col_name", [[column.name] for column in meta.columns])
+
     def partitions(self) -> Result:
         table = self.estate.stored(self.name, "SHOW PARTITIONS")
         keys = self.estate.meta(self.name, table).partitioned_by
@@ -215,5 +219,6 @@ READS: dict[str, Callable[[Describe], Result]] = {
     "DESCRIBE DETAIL": Describe.detail,
     "DESCRIBE HISTORY": Describe.history,
     "SHOW TBLPROPERTIES": Describe.properties,
+    "SHOW COLUMNS": Describe.columns,
     "SHOW PARTITIONS": Describe.partitions,
 }

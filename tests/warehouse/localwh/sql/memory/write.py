@@ -217,7 +217,7 @@ class Write(Change):
     def _rows(self, operation: str, change: Callable[[Content], Content], **mode: str) -> Work:
         table = self.estate.stored(self.name, self.command.verb)
         meta = self.estate.meta(self.name, table)
-        if operation != "WRITE":
+        if operation not in ("WRITE", "TRUNCATE"):
             self.estate.delta(self.name, operation)
 
         def run() -> Result:
@@ -238,7 +238,7 @@ class Write(Change):
         meta, fixed = self.estate.meta(self.name, table), spec_values(self.command.partition)
         names = [name.lower() for name in self.command.words or [c.name for c in meta.columns]]
         wanted = len(names)
-        if len(source.columns) != wanted and "SOME COLUMNS" not in self.flags:
+        if len(source.columns) != wanted and self.flags.isdisjoint(("SOME COLUMNS", "BY NAME")):
             more = "TOO_MANY" if len(source.columns) > wanted else "NOT_ENOUGH"
             text = f"Cannot write to {errors.quoted(self.name)}: it takes {wanted} columns."
             raise errors.error(f"INSERT_COLUMN_ARITY_MISMATCH.{more}_DATA_COLUMNS", "21S01", text)
@@ -275,7 +275,8 @@ class Write(Change):
     def change_rows(self) -> Work:
         """A DELETE with a condition takes one row, and a MERGE leaves at least one."""
         verb, mark = self.command.verb, digest(self.command.sql)
-        self.query.check_syntax()
+        if verb != "TRUNCATE":
+            self.query.check_syntax()
 
         def change(old: Content) -> Content:
             if verb == "UPDATE" or (verb == "MERGE" and old.rows):
@@ -296,5 +297,5 @@ WRITES: dict[str, Callable[[Write], Work]] = {
     "CREATE VIEW": Write.define_view,
     "ALTER VIEW": Write.define_view,
     "INSERT": Write.insert,
-    **dict.fromkeys(("UPDATE", "DELETE", "MERGE"), Write.change_rows),
+    **dict.fromkeys(("UPDATE", "DELETE", "MERGE", "TRUNCATE"), Write.change_rows),
 }

@@ -79,7 +79,8 @@ class Spark:
         return Work(run, 0, _scanned(command), lambda: context.cancelJobGroupAndFutureJobs(group))
 
     def _run(self, command: Command, session: Session) -> Result:
-        database = self.aliases.database(command.scope)
+        listing = command.verb == "SHOW TABLE EXTENDED"
+        database = self.aliases.database(command.name if listing else command.scope)
         adds = self.workspace.switches.adds_properties and "PLACED" in command.flags
         spoils = adds or command.verb in ("SET", "OTHER")
         with self.sessions.lease(session, database, spoils) as spark:

@@ -126,6 +126,9 @@ def restore(result: Result, command: Command, names: Names) -> Result:
         for row in rows:
             if (text := row[note] or "").startswith(USER_MARK):
                 row[user], row[note] = text.removeprefix(USER_MARK), None
-    elif command.verb == "DESCRIBE DETAIL":
+    elif command.verb == "SHOW CREATE TABLE" and record.view and rows:
+        head = (rows[0][0] or "").partition("\nAS ")[0]
+        rows[0][0] = f"{names.restore(head)}\nAS {record.view.text}\n"
+    elif command.verb in ("DESCRIBE DETAIL", "SHOW TABLE EXTENDED", "SHOW CREATE TABLE"):
         rows[:] = [[cell and names.restore(cell) for cell in row] for row in rows]
     return result
