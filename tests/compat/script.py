@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,8 @@ class ScriptedTrial(Trial):
         reply = super().ctl(*args, code=code)
         request = self.last_request()
         with self.not_noting():
-            seen = self.observed[str(len(self.moves))] = observe(self.hoist, self._principals)
+            seen = observe(self.hoist, self._principals)
+        self.observed[str(len(self.moves))] = json.loads(made_general(json.dumps(seen), self.hoist))
         self._principals = seen["principals"]
         self.moves.append(
             {
