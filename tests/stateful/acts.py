@@ -84,8 +84,10 @@ class Acts:
 
     def _redefine_function(self, source: str) -> str:
         if self.dice.chance(25):
-            return self.dice.choice([f"copy {FUNCTION}", f"redefine {target_of(FUNCTION)}"])
-        return f"redefine {FUNCTION} {self.dice.choice([BASE, OTHER_TABLE])}"
+            copy = f"copy {FUNCTION}"
+            return self.dice.choice([copy, f"{copy} as_is", f"redefine {target_of(FUNCTION)}"])
+        short_name = OTHER_TABLE.removeprefix(f"{DATABASE}.")
+        return f"redefine {FUNCTION} {self.dice.choice([BASE, OTHER_TABLE, short_name])}"
 
     def _change_grant_beneath(self, source: str) -> str:
         stands = ("etl", "SELECT") in self.stage.oracle.history.state[OTHER_TABLE].grants

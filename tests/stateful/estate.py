@@ -114,10 +114,10 @@ class Estate:
         for user, groups in GROUPS.items():
             engine.set_principal(user, groups=[*groups, STAFF])
 
-    def sql(self, statement: str, principal: str = ADMIN) -> bool:
+    def sql(self, statement: str, principal: str = ADMIN, schema: str | None = None) -> bool:
         """False if the warehouse refuses it."""
         try:
-            self.engine.execute(statement, Session(principal, "hive_metastore"))
+            self.engine.execute(statement, Session(principal, "hive_metastore", schema))
         except SqlError as refusal:
             assert refusal.error_class != "PARSE_SYNTAX_ERROR", statement
             return False
@@ -196,5 +196,7 @@ class Estate:
 
 
 def _read_by(text: str) -> str | None:
+    if short := re.search(r"FROM (\w+) WHERE", text):
+        return f"{DATABASE}.{short[1]}"
     found = re.search(rf"(main\.)?\b{DATABASE}\.\w+(\(\))?", text.replace("`", ""))
     return found[0] if found else None

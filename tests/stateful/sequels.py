@@ -10,6 +10,10 @@ from .script import Step, parse
 
 # By a pattern for the step. {0} is what its group matched. A semicolon stands for a new line.
 SEQUELS = {
+    r"redefine (sales\.f\(\)) b": (
+        "hoistctl revert sales; copy {0}; hoistctl adopt {0} main.{0}; hoistctl enqueue sales",
+    ),
+    r"copy (\S+) as_is": ("hoistctl adopt {0} main.{0}",),
     r"redefine (sales\.f\(\)|sales\.v)": (
         "hoistctl refresh {0}",
         "hoistctl refresh {0}; hoistctl refresh sales",

@@ -76,14 +76,14 @@ def create(estate: Estate, name: str, kind: str, owner: str = OWNER) -> None:
 
 
 @act
-def copy(estate: Estate, source: str) -> None:
-    """Migrates it by hand, for `adopt`."""
+def copy(estate: Estate, source: str, how: str = "repointed") -> None:
+    """Migrates it by hand, for `adopt`. A definition that is copied `as_is` still reads Hive."""
     thing, target = estate.look()[source], target_of(source)
     if thing.kind:
         drop(estate, target)
     if thing.kind in ("VIEW", "FUNCTION"):
         estate.engine.clock.advance(1)
-        reads = thing.reads and target_of(thing.reads)
+        reads = thing.reads if how == "as_is" else thing.reads and target_of(thing.reads)
         estate.sql(f"CREATE {_define(target, thing.kind.lower(), min(thing.rows), reads)}")
     elif thing.kind:
         estate.sql(f"CREATE TABLE {target} AS SELECT * FROM {source}")
@@ -159,11 +159,13 @@ def damage(estate: Estate, target: str) -> None:
 
 @act
 def redefine(estate: Estate, name: str, reads: str | None = None) -> None:
+    """A function may read a table by its short name, which Hoist cannot follow."""
     kind = estate.look()[name].kind
     if kind == "VIEW":
         estate.sql(f"ALTER {_define(name, 'view', next(estate.numbers), reads)}")
     elif kind == "FUNCTION":
-        estate.sql(f"CREATE OR REPLACE {_define(name, 'function', next(estate.numbers), reads)}")
+        text = _define(name, "function", next(estate.numbers), reads)
+        estate.sql(f"CREATE OR REPLACE {text}", schema=DATABASE)
 
 
 @act

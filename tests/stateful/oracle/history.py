@@ -21,6 +21,7 @@ class Pair:
     source: str
     target_is_theirs: bool = False
     has_hoists_text: bool = False  # the target is a view or a function, as Hoist wrote it
+    is_true_copy: bool = False  # it is a function that was adopted, and reads as its source does
 
     # What Hoist has done to the source's grants, and has yet to take back.
     denied: set[Grant] = field(default_factory=set)
@@ -101,8 +102,9 @@ class History:
         if not (pair := self.pair_of(act.name)):
             return
         pair.ever_on_source |= act.after[pair.source].grants
-        if act.name == pair.target and (act.makes_anew or act.verb in ("redefine", "copy")):
-            pair.has_hoists_text = False
+        if act.makes_anew or act.verb in ("redefine", "copy"):
+            pair.is_true_copy = False
+            pair.has_hoists_text &= act.name != pair.target
         if act.makes_anew and act.name == pair.source:
             pair.denied, pair.revoked, pair.purged, pair.reopened = set(), set(), False, False
             pair.is_bare = False
@@ -151,6 +153,10 @@ class History:
 
     def note_report(self, command: Command) -> None:
         for source, row in command.rows.items():
+            if command.verb == "adopt" and row["outcome"] == "ok" and self.is_quiet(command):
+                thing, copy = self.state[source], self.state[target_of(source)]
+                is_alike = copy.reads == target_of(thing.reads or "")
+                self.pairs[source].is_true_copy = thing.kind == "FUNCTION" and is_alike
             if command.verb in ("cutover", "commit") and row["cutover"] == "committed":
                 self.pairs[source].commit()
             elif command.verb == "rollback" and not row["cutover"]:

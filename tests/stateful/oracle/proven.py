@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..estate import OBJECTS
 from .blind_spots import Window
 from .events import MISMATCHES, Act, Command, Statement, Violation
 from .history import History, Pair
@@ -42,6 +43,10 @@ class Proven(Promise):
         source, target = state[pair.source], state[pair.target]
         row = command.rows.get(pair.source, {})
         self.may_differ |= bool(row) and UNPROVED in command.output
+        is_adopted = command.verb == "adopt" and row.get("outcome") == "ok"
+        reads_hive = target.kind == "FUNCTION" and target.reads in OBJECTS
+        if is_adopted and reads_hive and self.history.is_quiet(command):
+            yield self.broken("adopted a function that still reads Hive")
         if source.kind != "TABLE" or row.get("outcome") != "ok":
             return
         # A copy may be behind a source that is being written.

@@ -37,7 +37,7 @@ class NothingShowsThrough(Promise):
         names = chain(after, pair.target)
         if statement.name not in names or statement.verb not in ("GRANT", "CREATE VIEW"):
             return
-        if not all(self._is_hoists(name, statement) for name in names if after[name].reads):
+        if not all(self._is_known(name, statement) for name in names if after[name].reads):
             return
         granted = pair.granted | (after[pair.target].grants - before[pair.target].grants)
         if shown := self._shown(after, granted, given) - self._shown(before, granted, given):
@@ -59,9 +59,12 @@ class NothingShowsThrough(Promise):
         if shown := self._shown(state, pair.granted, given):
             yield self.broken("left a view to a reader who has lost what it reads", sorted(shown))
 
-    def _is_hoists(self, view: str, statement: Statement) -> bool:
+    def _is_known(self, view: str, statement: Statement) -> bool:
+        """Whether Hoist has every means to know what it reads."""
         is_new = statement.verb == "CREATE VIEW" and statement.name == view
-        return is_new or self.history.pairs[source_of(view)].has_hoists_text
+        pair = self.history.pairs[source_of(view)]
+        is_adopted = pair.is_true_copy and not self.history.was_restored
+        return is_new or is_adopted or pair.has_hoists_text
 
     def _shown(self, state: State, granted: set[Grant], given: Given) -> set[tuple[str, str]]:
         """Each reader by one of these grants, with each object that Hive would keep from them."""
