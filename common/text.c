@@ -96,6 +96,11 @@ bool character_is_control(gunichar character)
 
 char *text_printable(const char *text)
 {
+    const char *end = text ?: "";
+    while (g_ascii_isprint(*end))
+        end++;
+    if (!*end)
+        return g_strdup(text ?: "");
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     GString *out = g_string_new(NULL);
     for (const char *c = valid; *c; c = g_utf8_next_char(c)) {

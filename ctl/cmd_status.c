@@ -118,9 +118,9 @@ static void name_number(cJSON *row, const char *key, const char *const *names)
     json_set_text(row, key, number >= 0 && number < 4 ? names[number] : NULL);
 }
 
-static void print_databases(const cJSON *databases)
+/* Rewords the rows in place. */
+static void print_databases(const cJSON *rows)
 {
-    g_autoptr(cJSON) rows = json_copy(databases);
     cJSON *row;
     cJSON_ArrayForEach (row, rows) {
         g_autofree char *target = g_strjoin(".", json_text(row, "target_catalog"),
@@ -212,8 +212,11 @@ static cJSON *fetch(Invocation *call, GError **error)
     for (const char *const *key = TEXT_LIST("all", "select", "workstream", "state", "code"); *key;
          key++)
         selects |= json_get(call->args, *key) != NULL;
-    g_autoptr(cJSON) status = client_call(call->client, "status", NULL, error);
-    if (!status || !fetch_rows(call, status, "databases", error) ||
+    g_autoptr(cJSON) args = cJSON_CreateObject();
+    json_set_flag(args, "with_databases", !selects && !call->json); /* which spares a request */
+    g_autoptr(cJSON) status = client_call(call->client, "status", args, error);
+    bool has_databases = cJSON_IsArray(json_get(status, "databases"));
+    if (!status || !(has_databases || fetch_rows(call, status, "databases", error)) ||
         (selects && !(fetch_rows(call, status, "tables", error) &&
                       fetch_rows(call, status, "functions", error))))
         return NULL;

@@ -200,8 +200,7 @@ void print_table(const Column *columns, const cJSON *rows)
         struct libscols_line *line = scols_table_new_line(table, NULL);
         for (guint i = 0; i < shown->len; i++) {
             g_autofree char *text = cell_format(shown->pdata[i], row);
-            g_autofree char *safe = text_printable(*text ? text : "-");
-            scols_line_set_data(line, i, safe);
+            scols_line_refer_data(line, i, text_printable(*text ? text : "-"));
         }
     }
     scols_print_table(table);

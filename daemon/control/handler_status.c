@@ -9,7 +9,7 @@
 #include "daemon/store/needs.h"
 #include "daemon/store/status.h"
 
-enum { MESSAGES_SHOWN = 100, CUTOVERS_SHOWN = 5, FOLLOWED_SHOWN = 100 };
+enum { MESSAGES_SHOWN = 100, CUTOVERS_SHOWN = 5, FOLLOWED_SHOWN = 100, AT_A_GLANCE = 300 };
 
 static int64_t state_total(const cJSON *states, State state, const char *key)
 {
@@ -90,6 +90,8 @@ static CallStatus run_status(Call *call, GError **error)
     add_open_cutovers(call);
     json_set_int(call->result, "followed_count", store_followed_count(call->store));
     json_set(call->result, "followed", store_followed(call->store, -1, FOLLOWED_SHOWN));
+    if (json_flag(call->args, "with_databases"))
+        json_set(call->result, "databases", store_databases_at_a_glance(call->store, AT_A_GLANCE));
     return CALL_DONE;
 }
 

@@ -50,20 +50,34 @@ cJSON *store_databases_in(Store *store, const NameRange *range, int limit)
                    "ssd", range->first.database, range->last.database, limit);
 }
 
+#define NEEDS_OF_DATABASE                                                                 \
+    "(SELECT coalesce(sum(objects), 0) FROM need_tallies WHERE database = d.database) + " \
+    "(SELECT count(*) FROM database_needs WHERE database = d.database) AS needs_person "
+
+cJSON *store_databases_at_a_glance(Store *store, int most)
+{
+    if (db_int(store, "SELECT 1 FROM source_databases LIMIT 1 OFFSET ?", "d", most) == 1)
+        return NULL;
+    return db_rows(store,
+                   "SELECT database, upgrade_assessment, target_catalog, target_database, "
+                   "upgrade_status, objects, objects_done, objects_failed, "
+                   "bytes_left, " NEEDS_OF_DATABASE "FROM databases d ORDER BY database",
+                   "");
+}
+
 cJSON *store_database_row(Store *store, const char *database)
 {
-    return db_row(store,
-                  "SELECT database, upgrade_assessment, target_catalog, target_database, "
-                  "workspace_id, views, upgrade_status, objects, objects_done, objects_failed, "
-                  "bytes_left, target_datbase, "
-                  "(SELECT coalesce(sum(objects), 0) FROM tallies "
-                  " WHERE database = ?1 AND state = 'queued') AS objects_queued, "
-                  "(SELECT coalesce(sum(objects), 0) FROM tallies "
-                  " WHERE database = ?1 AND state = 'running') AS objects_running, "
-                  "(SELECT coalesce(sum(objects), 0) FROM need_tallies WHERE database = ?1) + "
-                  "(SELECT count(*) FROM database_needs WHERE database = ?1) AS needs_person "
-                  "FROM databases WHERE database = ?1",
-                  "s", database);
+    return db_row(
+        store,
+        "SELECT database, upgrade_assessment, target_catalog, target_database, "
+        "workspace_id, views, upgrade_status, objects, objects_done, objects_failed, "
+        "bytes_left, target_datbase, "
+        "(SELECT coalesce(sum(objects), 0) FROM tallies "
+        " WHERE database = ?1 AND state = 'queued') AS objects_queued, "
+        "(SELECT coalesce(sum(objects), 0) FROM tallies "
+        " WHERE database = ?1 AND state = 'running') AS objects_running, " NEEDS_OF_DATABASE
+        "FROM databases d WHERE database = ?1",
+        "s", database);
 }
 
 cJSON *store_database_messages(Store *store, const char *database, int limit)

@@ -25,6 +25,8 @@ cJSON *store_databases_in(Store *store, const NameRange *range, int limit);
 /* A row of the `databases` view without its messages, and with `objects_queued`, `objects_running`
  * and `needs_person`. */
 cJSON *store_database_row(Store *store, const char *database);
+/* Every such row, with only what `hoistctl status` shows. NULL if there are more than `most`. */
+cJSON *store_databases_at_a_glance(Store *store, int most);
 
 /* The first entries of its `upgrade_messages`, and how many there are. */
 cJSON *store_database_messages(Store *store, const char *database, int limit);

@@ -5,6 +5,8 @@ import random
 import re
 import sqlite3
 
+import pytest
+
 from harness.cutover import GO, seed_orders
 from harness.estate import LARGE
 from harness.mishaps import DENIED, pretend_view_text
@@ -165,3 +167,14 @@ def test_the_stored_counts_follow_any_change(hoist):
             assert store.execute("SELECT total(objects) FROM need_tallies").fetchone() == (
                 len(defined),
             )
+
+
+@pytest.mark.parametrize("count", [3, 301])
+def test_status_shows_few_databases_as_it_shows_many(warehouse, hoist, count):
+    warehouse.seed("sales.orders", {"name": "sales.odd", "location": "dbfs:/databricks-datasets/x"})
+    warehouse.sql(*(f"CREATE DATABASE db{n}" for n in range(count)))
+    hoist.start().ctl("enqueue", "sales", "--wait", code=1)
+    plain, paged = (hoist.ctl("status", *how).out.split("\n\n") for how in ((), ("--all",)))
+    (table,) = (each for each in plain if each.startswith("DATABASE"))
+    assert table.strip() in paged and "NEEDS A PERSON" in table
+    assert sum(line.startswith("db") for line in table.splitlines()) == count
