@@ -27,6 +27,20 @@ class End:
     copies: int
 
 
+def copies_of(trial: Trial) -> list[str]:
+    writes = trial.warehouse.writes(COPY_OR_APPEND)
+    return [each.text for each in writes if each.wrote and each.scanned]
+
+
+def copies_lost_to_cancels(trial: Trial) -> int:
+    """A cancel throws away the tables under way, with all the parts that each has so far."""
+    drops = trial.warehouse.writes("DROP TABLE")
+    dropped = {name for each in drops for name in SCRATCH.findall(each.text)}
+    copies = copies_of(trial)
+    further_parts = sum(max(sum(name in text for text in copies) - 1, 0) for name in dropped)
+    return trial.cancels * concurrency_of(trial) + (further_parts if trial.cancels else 0)
+
+
 def end_of(trial: Trial) -> End:
     warehouse = trial.warehouse
     facts: list[Any] = [
@@ -38,9 +52,8 @@ def end_of(trial: Trial) -> End:
     for name, row in trial.hoist.tables().items():
         warnings = sorted(warning["code"] for warning in row["warnings"])
         facts.append([name, {fact: row[fact] for fact in ROW_FACTS}, warnings])
-    copies = [each for each in warehouse.writes(COPY_OR_APPEND) if each.wrote and each.scanned]
     lines = [VARYING.sub("…", json.dumps(fact, sort_keys=True)) for fact in facts]
-    return End(lines, len(copies))
+    return End(lines, len(copies_of(trial)))
 
 
 def check_same_end(trial: Trial, undisturbed: End) -> None:
@@ -48,8 +61,7 @@ def check_same_end(trial: Trial, undisturbed: End) -> None:
     end = end_of(trial)
     difference = "\n".join(difflib.unified_diff(undisturbed.lines, end.lines, n=0, lineterm=""))
     assert not difference, f"it did not end as an undisturbed run does:\n{difference}"
-    # A cancel throws away the copies that were under way.
-    allowed = undisturbed.copies + trial.cancels * concurrency_of(trial)
+    allowed = undisturbed.copies + copies_lost_to_cancels(trial)
     assert end.copies <= allowed, f"{end.copies} copies were made, where {allowed} are enough"
 
 
