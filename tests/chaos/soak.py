@@ -23,6 +23,7 @@ from .stage import Stage, evidence_folder
 from .trial import Trial
 
 ANY_CALL = r"submit|poll|chunk|cancel|history|permissions|jobs\..*|runs\..*|commands\.status"
+CALMS_AFTER = 60  # seconds of a trial
 HTML_502 = "<html><head><title>502 Bad Gateway</title></head></html>"
 FAULTS: list[dict[str, Any]] = [
     {"kind": "drop_before"},
@@ -97,9 +98,12 @@ class Storm:
                 add(**fields, times=None, probability=share, seed=self.random.getrandbits(32))
 
     def _repeat(self, seed: int, act: Callable[[random.Random], object]) -> None:
-        dice = random.Random(seed)
-        while not self._over.wait(dice.expovariate(1 / self.kill_seconds)):
+        """Ever more seldom, since a restart voids the many checks that a purge makes in a row."""
+        dice, began = random.Random(seed), time.monotonic()
+        seconds = self.kill_seconds
+        while not self._over.wait(dice.expovariate(1 / seconds)):
             act(dice)
+            seconds = self.kill_seconds * max(1, (time.monotonic() - began) / CALMS_AFTER) ** 2
 
     def _steer(self, trial: Trial, dice: random.Random) -> None:
         if not trial.hoist.process:

@@ -84,6 +84,7 @@ def cancelled_between_parts(trial):
         wait_until(lambda: trial.steer("enqueue", "sales"))
         parts.wait()
         wait_until(lambda: trial.steer("cancel", "sales"))
-        wait_until(lambda: not trial.query("SELECT 1 FROM tasks WHERE helper"))
+        # Not until they have ended: a statement that the warehouse forgets cannot be cancelled.
+        wait_until(lambda: not trial.query("SELECT 1 FROM tasks WHERE helper AND NOT cancelled"))
     trial.wait_quiet()
     trial.expect(state={"sales.days": "assessed"})
