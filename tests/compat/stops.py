@@ -297,7 +297,9 @@ def dump(store: sqlite3.Connection) -> str:
         f"PRAGMA {name} = {store.execute(f'PRAGMA {name}').fetchone()[0]};"
         for name in ("application_id", "user_version")
     ]
-    return "\n".join([*marks, *store.iterdump(), ""])
+    # Within one boot a freeze goes by the monotonic clock, by which the recording would age.
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    return "\n".join([*marks, *store.iterdump(), ""]).replace(boot, "an-earlier-boot")
 
 
 @contextlib.contextmanager
