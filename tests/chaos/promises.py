@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,11 +77,11 @@ def content_of(trial: Trial, name: str) -> object:
     return sorted(map(repr, trial.warehouse.sql(f"SELECT * FROM {name}")))
 
 
-def check_rows(trial: Trial) -> None:
+def check_rows(trial: Trial, behind: Collection[str]) -> None:
     """No lost or doubled row. After a cutover the target moves on, so the scenario judges."""
     for name, row in trial.hoist.tables().items():
         is_copy = row["state"] == "done" and row["strategy"] in ("ctas", "clone")
-        if is_copy and not row["cutover"] and not row["error_code"]:
+        if is_copy and not row["cutover"] and not row["error_code"] and name not in behind:
             source = content_of(trial, f"hive_metastore.{name}")
             assert content_of(trial, row["target"]) == source, f"{name} and its copy differ"
 
@@ -118,9 +119,10 @@ def check_bounded(trial: Trial) -> None:
     assert peak <= concurrency_of(trial), f"{peak} statements were in flight at once"
 
 
-def check_promises(trial: Trial) -> None:
+def check_promises(trial: Trial, behind: Collection[str] = ()) -> None:
+    """`behind` names the sources that have been written since their last refresh."""
     check_accounted_for(trial)
-    check_rows(trial)
+    check_rows(trial, behind)
     check_verified_before_published(trial)
     check_nothing_left_behind(trial)
     check_bounded(trial)

@@ -14,7 +14,7 @@ from harness.preload import Clocks
 from harness.warehouse import Json
 from scenarios.mirror import CAUGHT_UP
 
-from .effects import STATUS_SCHEMA, check_same_effects, observe, result_of
+from .effects import HIVE, STATUS_SCHEMA, check_same_effects, observe, result_of
 from .recording import Stop, made_particular, write_files
 
 RULES = ("add_trigger", "release")  # the moves whose effect a saved warehouse does not hold
@@ -62,6 +62,16 @@ def check_command(trial: Trial, move: Json, request: int, released: Json) -> Non
         raise
 
 
+def left_behind(released: Json) -> set[str]:
+    """Halfway through a scenario, the release's own copy may await a refresh."""
+    tokens = {name: table["token"] for name, table in released["tables"].items()}
+    return {
+        name
+        for name, row in released["states"].items()
+        if tokens.get(f"{HIVE}.{name}") != tokens.get(row["target"])
+    }
+
+
 def finish(trial: Trial, stop: Stop, go_on: bool) -> None:
     """The command that was under way, and with `go_on` the rest of its scenario."""
     moves, observed = stop.script["moves"], stop.observed
@@ -78,4 +88,4 @@ def finish(trial: Trial, stop: Stop, go_on: bool) -> None:
             waiver = ("--accept", WAIVER) if is_waived else ()
             trial.ctl(*move["hoistctl"], *waiver, code=move["code"])
             check_command(trial, move, trial.last_request(), observed[str(number)])
-    check_promises(trial)
+    check_promises(trial, () if go_on else left_behind(observed[str(stop.move)]))
