@@ -96,14 +96,15 @@ def check_verified_before_published(trial: Trial) -> None:
             assert names[0] in verified, f"published without a check: {statement.text}"
 
 
-def check_nothing_left_behind(trial: Trial) -> None:
+def check_nothing_left_behind(trial: Trial, kept: int = 0) -> None:
+    """But for as many staging tables as are `kept` for a retry."""
     warehouse = trial.warehouse
     prefixes = [""]
     if warehouse.engine == "spark":
         prefixes = [f"{warehouse.catalog}.", f"hive_metastore.{warehouse.db}."]
     for prefix in prefixes:
         left = [name for name in warehouse.tables(prefix) if SCRATCH.search(name)]
-        assert not left, f"staging tables were left behind: {left}"
+        assert len(left) <= kept, f"staging tables were left behind: {left}"
 
 
 def check_accounted_for(trial: Trial) -> None:
@@ -119,10 +120,10 @@ def check_bounded(trial: Trial) -> None:
     assert peak <= concurrency_of(trial), f"{peak} statements were in flight at once"
 
 
-def check_promises(trial: Trial, behind: Collection[str] = ()) -> None:
+def check_promises(trial: Trial, behind: Collection[str] = (), kept: int = 0) -> None:
     """`behind` names the sources that have been written since their last refresh."""
     check_accounted_for(trial)
     check_rows(trial, behind)
     check_verified_before_published(trial)
-    check_nothing_left_behind(trial)
+    check_nothing_left_behind(trial, kept)
     check_bounded(trial)

@@ -7,7 +7,7 @@ import sqlite3
 import time
 
 from chaos import Trial
-from chaos.promises import check_nothing_left_behind, check_promises
+from chaos.promises import SCRATCH, check_nothing_left_behind, check_promises
 from chaos.stage import let_stragglers_end
 from harness import wait_until
 from harness.preload import Clocks
@@ -45,6 +45,10 @@ def restore(trial: Trial, stop: Stop, clocks: Clocks) -> None:
             trial.warehouse.control(move["warehouse"], **move["arguments"])
 
 
+def staging_tables(released: Json) -> int:
+    return sum(bool(SCRATCH.search(name)) for name in released["tables"])
+
+
 def check_command(trial: Trial, move: Json, request: int, released: Json) -> None:
     command = move["hoistctl"]
     try:
@@ -54,7 +58,7 @@ def check_command(trial: Trial, move: Json, request: int, released: Json) -> Non
         if mirrored := {name for name in released["tables"] if name.startswith(STATUS_SCHEMA)}:
             wait_until(lambda: trial.query(CAUGHT_UP), "the mirror to catch up")
             assert mirrored <= set(trial.warehouse.tables())
-        check_nothing_left_behind(trial)
+        check_nothing_left_behind(trial, staging_tables(released))
         after_undo = command[0] == "rollback" or (command[0] == "cutover" and move["code"] != 0)
         check_same_effects(observe(trial.hoist, released["principals"]), released, after_undo)
     except AssertionError as error:
@@ -62,7 +66,7 @@ def check_command(trial: Trial, move: Json, request: int, released: Json) -> Non
         raise
 
 
-def left_behind(released: Json) -> set[str]:
+def awaiting_refresh(released: Json) -> set[str]:
     """Halfway through a scenario, the release's own copy may await a refresh."""
     tokens = {name: table["token"] for name, table in released["tables"].items()}
     return {
@@ -88,4 +92,5 @@ def finish(trial: Trial, stop: Stop, go_on: bool) -> None:
             waiver = ("--accept", WAIVER) if is_waived else ()
             trial.ctl(*move["hoistctl"], *waiver, code=move["code"])
             check_command(trial, move, trial.last_request(), observed[str(number)])
-    check_promises(trial, () if go_on else left_behind(observed[str(stop.move)]))
+    released = observed[max(observed, key=int) if go_on else str(stop.move)]
+    check_promises(trial, awaiting_refresh(released), staging_tables(released))
