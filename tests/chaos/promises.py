@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from harness import Warehouse
 from harness.estate import COPY
 
 from .trial import Trial
@@ -28,18 +29,20 @@ class End:
     copies: int
 
 
-def copies_of(trial: Trial) -> list[str]:
-    writes = trial.warehouse.writes(COPY_OR_APPEND)
+def copies_in(warehouse: Warehouse) -> list[str]:
+    writes = warehouse.writes(COPY_OR_APPEND)
     return [each.text for each in writes if each.wrote and each.scanned]
 
 
 def copies_lost_to_cancels(trial: Trial) -> int:
     """A cancel throws away the tables under way, with all the parts that each has so far."""
+    if not trial.cancels:
+        return 0
     drops = trial.warehouse.writes("DROP TABLE")
     dropped = {name for each in drops for name in SCRATCH.findall(each.text)}
-    copies = copies_of(trial)
+    copies = copies_in(trial.warehouse)
     further_parts = sum(max(sum(name in text for text in copies) - 1, 0) for name in dropped)
-    return trial.cancels * concurrency_of(trial) + (further_parts if trial.cancels else 0)
+    return trial.cancels * concurrency_of(trial) + further_parts
 
 
 def end_of(trial: Trial) -> End:
@@ -54,7 +57,7 @@ def end_of(trial: Trial) -> End:
         warnings = sorted(warning["code"] for warning in row["warnings"])
         facts.append([name, {fact: row[fact] for fact in ROW_FACTS}, warnings])
     lines = [VARYING.sub("…", json.dumps(fact, sort_keys=True)) for fact in facts]
-    return End(lines, len(copies_of(trial)))
+    return End(lines, len(copies_in(trial.warehouse)))
 
 
 def check_same_end(trial: Trial, undisturbed: End) -> None:

@@ -11,7 +11,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from chaos.promises import COPY_OR_APPEND, ROW_FACTS, TABLE_FACTS, VARYING
+from chaos.promises import ROW_FACTS, TABLE_FACTS, VARYING, copies_in
 from harness import Hoist, SqlFailed, Warehouse, wait_until
 from harness.access import reads, writes
 from harness.warehouse import Json
@@ -58,7 +58,6 @@ def observe(hoist: Hoist, principals: Iterable[str] = ()) -> Json:
     grants = warehouse.grants()
     everyone = sorted({*principals, OUTSIDER, *(grant["principal"] for grant in grants)})
     tables = warehouse.tables()
-    copies = [each for each in warehouse.writes(COPY_OR_APPEND) if each.wrote and each.scanned]
     return {
         "tables": tables,
         "grants": grants,
@@ -69,7 +68,7 @@ def observe(hoist: Hoist, principals: Iterable[str] = ()) -> Json:
         },
         "jobs": warehouse.jobs(),
         "states": hoist.tables(),
-        "copies": len(copies),
+        "copies": len(copies_in(warehouse)),
     }
 
 

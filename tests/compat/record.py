@@ -63,8 +63,7 @@ def record_steps(folder: Path, flows: list[Json]) -> None:
     (folder / "positions.txt").write_text("\n".join(sorted(positions_in(flows))) + "\n")
 
 
-def record_stops(server: Warehouse, directory: Path, folder: Path, names: list[str]) -> None:
-    steps = Steps(walk.flows())
+def record_stops(server: Warehouse, directory: Path, folder: Path, steps: Steps, names: list[str]) -> None:
     wanted = steps.places()
     for script in load_scripts(names):
         scripted, observed, states = record_scenario(server, directory, script, steps, wanted)
@@ -90,8 +89,9 @@ def main() -> None:
         draft = directory / folder.name
         draft.mkdir()
         record_names_and_files(server, directory, draft)
-        record_steps(draft, walk.flows())
-        record_stops(server, directory, draft, arguments.scenarios)
+        flows = walk.flows()
+        record_steps(draft, flows)
+        record_stops(server, directory, draft, Steps(flows), arguments.scenarios)
         missed = sorted(steps_without_stop(draft))
         lines = [f"{step}: {reasons.get(step, '')}\n" for step in missed]
         (draft / "no_stop.txt").write_text("".join([WITHOUT_STOP, *lines]))

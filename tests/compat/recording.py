@@ -49,17 +49,24 @@ def step_of(place: str) -> str:
 
 
 def steps_without_stop(release: Path) -> set[str]:
-    """By name, those that have none in any flow."""
-    stopped_at = {place.split("/")[1] for stop in stops_of(release) for place in stop.places}
-    return {step.split("/")[1] for step in steps_of(release)} - stopped_at
+    """Each flow/step that has none. Where flows share a step's code, as a release with positions
+    does, one that writes nothing needs a stop in only one of them, and goes by its name alone."""
+    steps = steps_of(release)
+    shares_steps = (release / "positions.txt").exists()
+
+    def key_of(step: str) -> str:
+        is_shared = shares_steps and steps[step] not in WRITE_EFFECTS
+        return step.partition("/")[2] if is_shared else step
+
+    stopped_at = {step_of(place) for stop in stops_of(release) for place in stop.places}
+    return set(map(key_of, steps)) - set(map(key_of, stopped_at & steps.keys()))
 
 
 def reasons_for_no_stop(release: Path) -> dict[str, str]:
-    """By the step's name, which 0.1.0 writes behind its flow's."""
     path = release / "no_stop.txt"
     lines = path.read_text().splitlines() if path.exists() else []
     pairs = (line.partition(": ") for line in lines if line and not line.startswith("#"))
-    return {step.rpartition("/")[2]: reason for step, _, reason in pairs}
+    return {step: reason for step, _, reason in pairs}
 
 
 def stand_ins(hoist: Hoist) -> dict[str, str]:

@@ -41,7 +41,7 @@ def test_the_settings_and_the_mapping_mean_the_same(hoist, release):
 @each_release
 def test_every_step_has_a_stop_or_a_reason_for_none(release):
     reasons = recording.reasons_for_no_stop(release)
-    assert recording.steps_without_stop(release) <= reasons.keys()
+    assert recording.steps_without_stop(release) == reasons.keys()
     assert all(reasons.values())
 
 
