@@ -1,6 +1,6 @@
 # `make` builds build/hoistd and build/hoistctl. `make help` lists the other targets.
 
-VERSION := 0.2.0
+VERSION := 0.2.1
 
 # release: what is installed. asan: what the tests run. fuzz: libFuzzer targets. coverage: gcov.
 VARIANT ?= release
