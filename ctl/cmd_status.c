@@ -118,9 +118,9 @@ static void name_number(cJSON *row, const char *key, const char *const *names)
     json_set_text(row, key, number >= 0 && number < 4 ? names[number] : NULL);
 }
 
-/* Rewords the rows in place. */
-static void print_databases(const cJSON *rows)
+static void print_databases(const cJSON *databases)
 {
+    g_autoptr(cJSON) rows = json_copy(databases);
     cJSON *row;
     cJSON_ArrayForEach (row, rows) {
         g_autofree char *target = g_strjoin(".", json_text(row, "target_catalog"),

@@ -284,9 +284,11 @@ bool fence_of_view_stands(const TableName *view, const cJSON *then, const cJSON 
 {
     g_autoptr(cJSON) needed = statements_to_shut_view(view, then);
     g_autoptr(cJSON) lacking = statements_to_shut_view(view, now);
+    g_autoptr(GHashTable) sent = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const cJSON *part = needed->child; part; part = part->next)
+        g_hash_table_add(sent, (char *)json_text(part, "sql"));
     for (const cJSON *gap = lacking->child; gap; gap = gap->next)
-        for (const cJSON *part = needed->child; part; part = part->next)
-            if (text_equal(json_text(gap, "sql"), json_text(part, "sql")))
-                return false;
+        if (g_hash_table_contains(sent, json_text(gap, "sql")))
+            return false;
     return true;
 }

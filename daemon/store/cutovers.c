@@ -246,6 +246,11 @@ Member *store_member(Store *store, int64_t cutover_id, int64_t object_id)
     return member;
 }
 
+Member *store_member_of_object(Store *store, int64_t object_id)
+{
+    return store_member(store, store_cutover_of_object(store, object_id), object_id);
+}
+
 void store_member_save(Store *store, int64_t cutover_id, int64_t object_id, const Member *member)
 {
     g_autoptr(cJSON) record = record_to_json(member_fields, member);

@@ -127,6 +127,7 @@ void member_free(Member *member);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Member, member_free)
 
 Member *store_member(Store *store, int64_t cutover_id, int64_t object_id); /* empty if it is none */
+Member *store_member_of_object(Store *store, int64_t object_id); /* in `store_cutover_of_object` */
 void store_member_save(Store *store, int64_t cutover_id, int64_t object_id, const Member *member);
 
 /* [{source, target}], as three-part names. */

@@ -166,9 +166,7 @@ static Verdict plan_lock(Task *task, Action *action)
 
 static bool view_is_shut(const Task *task, const cJSON *rows)
 {
-    int64_t id = task->object->id;
-    g_autoptr(Member) member =
-        store_member(task->store, store_cutover_of_object(task->store, id), id);
+    g_autoptr(Member) member = store_member_of_object(task->store, task->object->id);
     /* What was granted during a hold is only among the hidden. */
     g_autoptr(cJSON) then = fence_see_through(
         &(Fence){.denied = member->denied, .hidden = member->hidden}, member->grants);

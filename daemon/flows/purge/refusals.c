@@ -142,9 +142,7 @@ static const Step step_check_kind = {
  * `member->denied` does not tell, since it loses a denial once that is seen to be gone. */
 static bool was_locked(const Task *task)
 {
-    int64_t id = task->object->id;
-    g_autoptr(Member) member =
-        store_member(task->store, store_cutover_of_object(task->store, id), id);
+    g_autoptr(Member) member = store_member_of_object(task->store, task->object->id);
     return member->marked;
 }
 
@@ -159,8 +157,7 @@ const Evidence evidence_source_rows = {
 static const char *how_source_changed(const Task *task)
 {
     const Object *object = task->object;
-    g_autoptr(Member) member =
-        store_member(task->store, store_cutover_of_object(task->store, object->id), object->id);
+    g_autoptr(Member) member = store_member_of_object(task->store, object->id);
     if (has_rows_at_stake(task) && source_change_of(task)->how)
         return source_change_of(task)->how;
     if (source_is_another(task, member))

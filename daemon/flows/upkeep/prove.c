@@ -96,8 +96,7 @@ const Flow flow_prove = {
 static bool adopted_view_is_behind(const Task *task)
 {
     const Object *view = task->object;
-    g_autoptr(Member) member =
-        store_member(task->store, store_cutover_of_object(task->store, view->id), view->id);
+    g_autoptr(Member) member = store_member_of_object(task->store, view->id);
     g_autofree char *digest = view_definition_digest(view);
     return member->definition && !text_equal(digest, member->definition);
 }
