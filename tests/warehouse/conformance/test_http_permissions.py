@@ -24,6 +24,15 @@ def test_one_request_changes_several_principals_and_shows_the_result(warehouse, 
     assert sorted(listed) == [["ann", "SELECT"], ["bob", "MODIFY"], ["bob", "SELECT"]]
 
 
+def test_a_reading_shows_only_the_grants_on_the_table_itself(warehouse, sdk):
+    warehouse.sql(
+        f"CREATE TABLE {TABLE} (id INT)",
+        f"GRANT MODIFY ON {TABLE} TO ann",
+        "GRANT SELECT ON SCHEMA main.default TO bob",
+    )
+    assert held(sdk.grants.get("table", TABLE, max_results=0)) == {"ann": {Privilege.MODIFY}}
+
+
 @pytest.mark.parametrize(("name", "times"), [(TABLE, 2), ("hive_metastore.default.t", 1)])
 def test_a_repeated_principal_or_a_hive_table_is_refused(warehouse, sdk, name, times):
     warehouse.sql(f"CREATE TABLE {name} (id INT)")

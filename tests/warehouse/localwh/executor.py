@@ -36,7 +36,7 @@ class Execution:
     text: str  # as sent
     sql: str  # with its parameters filled in
     session: Session
-    source: str  # warehouse, cluster, api (a change of grants), job or test
+    source: str  # warehouse, cluster, api (a request about grants), job or test
     language: Literal["sql", "python"] = "sql"
     tags: Sequence[Json] = ()
     options: Json | None = None  # the submit call's fields that shape the result
