@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/json.h"
 #include "common/text.h"
 #include "common/units.h"
 
@@ -102,11 +101,49 @@ bool history_sets_only_properties(const Rows *history, int64_t after)
     return history_covers(history, after);
 }
 
-bool history_adds_one_setting(const Rows *history, int64_t version, const char *at)
+static cJSON *map_in(const Rows *history, size_t row, const char *column)
 {
-    return at && version_of(history, 0) == version + 1 && version_of(history, 1) == version &&
-           text_equal(rows_get(history, 0, "operation"), "SET TBLPROPERTIES") &&
-           text_equal(rows_get(history, 1, "timestamp"), at);
+    const char *text = rows_get(history, row, column);
+    return text ? json_parse(text, strlen(text), NULL) : NULL;
+}
+
+static bool add_settings(cJSON *settings, const Rows *history, size_t row)
+{
+    g_autoptr(cJSON) parameters = map_in(history, row, "operationParameters");
+    const char *text = json_text(parameters, "properties");
+    g_autoptr(cJSON) set = text ? json_parse(text, strlen(text), NULL) : NULL;
+    if (!text_equal(rows_get(history, row, "operation"), "SET TBLPROPERTIES") ||
+        !cJSON_IsObject(set) || !set->child)
+        return false;
+    for (const cJSON *setting = set->child; setting; setting = setting->next) {
+        if (!cJSON_IsString(setting))
+            return false;
+        json_set_text(settings, setting->string, setting->valuestring);
+    }
+    return true;
+}
+
+cJSON *history_settings_since(const Rows *history, int64_t version, const char *at)
+{
+    int64_t commits = history_latest(history) - version;
+    if (!at || commits < 0 || version_of(history, (size_t)commits) != version ||
+        !text_equal(rows_get(history, (size_t)commits, "timestamp"), at))
+        return NULL;
+    g_autoptr(cJSON) settings = cJSON_CreateObject();
+    for (size_t row = (size_t)commits; row-- > 0;)
+        if (!add_settings(settings, history, row))
+            return NULL;
+    return g_steal_pointer(&settings);
+}
+
+char *history_head(const Rows *history)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const char *const *column = TEXT_LIST("version", "timestamp", "operation",
+                                               "operationParameters", "operationMetrics");
+         *column; column++)
+        g_string_append_printf(text, "%s\n", rows_get(history, 0, *column) ?: "");
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, text->str, -1);
 }
 
 int64_t history_past_metadata(const Rows *history, int64_t after)
@@ -132,12 +169,6 @@ int64_t history_replace_after(const Rows *history, int64_t after, const char *us
             return version_of(history, row);
     }
     return -1;
-}
-
-static cJSON *map_in(const Rows *history, size_t row, const char *column)
-{
-    const char *text = rows_get(history, row, column);
-    return text ? json_parse(text, strlen(text), NULL) : NULL;
 }
 
 static bool is_write_by(const Rows *history, size_t row, const char *user, const char *mode)

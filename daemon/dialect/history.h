@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "common/json.h"
 #include "daemon/base/rows.h"
 
 int64_t history_latest(const Rows *history); /* -1 if it is empty */
@@ -46,5 +47,9 @@ char *history_rewind(const Rows *history, int64_t after);
  */
 bool history_sets_only_properties(const Rows *history, int64_t after);
 
-/* Whether it has the version that was committed at that time, and then one change of properties. */
-bool history_adds_one_setting(const Rows *history, int64_t version, const char *at);
+/* The properties that were set since the version that was committed at that time, each with its
+ * latest value. NULL if it lacks that commit, or if a later one did anything else. */
+cJSON *history_settings_since(const Rows *history, int64_t version, const char *at);
+
+/* A digest of the latest commit, which no other table's log shares. */
+char *history_head(const Rows *history);

@@ -17,19 +17,21 @@ typedef struct {
 
 typedef struct {
     Routine idle, busy;
+    int rereads; /* more statements, if a hold or a hook lets others act in between */
 } Routines;
 
-static const Routines of_view = {{11, 0}, {11, 0}};
-static const Routines of_shared_log = {{8, 0}, {8, 0}};
-static const Routines of_shared_files = {{10, 1}, {17, 1}};
-static const Routines of_clone = {{14, 0}, {30, 0}};
-static const Routines of_copy = {{12, 2}, {20, 2}};
-static const Routines of_clone_in_parts = {{19, 0}, {28, 1}};
-static const Routines of_copy_in_parts = {{16, 3}, {22, 4}};
-static const Routines of_shared_in_parts = {{14, 1}, {16, 3}};
+static const Routines of_view = {{5, 0}, {5, 0}, 7};
+static const Routines of_shared_log = {{8, 0}, {8, 0}, 6};
+static const Routines of_shared_files = {{7, 1}, {15, 1}, 7};
+static const Routines of_clone = {{10, 0}, {25, 0}, 12};
+static const Routines of_copy = {{10, 2}, {18, 2}, 6};
+static const Routines of_clone_in_parts = {{17, 0}, {26, 1}, 9};
+static const Routines of_copy_in_parts = {{14, 3}, {21, 4}, 6};
+static const Routines of_shared_in_parts = {{10, 1}, {14, 3}, 7};
 
-/* Reading the fence back, and opening the target to the writers; giving it to its owner. */
-enum { GRANT_STATEMENTS = 5, OWNER_STATEMENTS = 3, USUAL_FENCE_STATEMENTS = 3 };
+/* Opening the target to the writers; keeping its grants through a copy; giving it to its owner. */
+enum { GRANT_STATEMENTS = 1, REGRANT_STATEMENTS = 2, OWNER_STATEMENTS = 3 };
+enum { USUAL_ACCESS_STATEMENTS = 3 };
 
 static const Routines *routines_of(const Object *object, bool by_parts)
 {
@@ -48,7 +50,7 @@ static Routine routine_of(const Object *object, bool by_parts, bool is_busy)
     return is_busy ? routines->busy : routines->idle;
 }
 
-static int64_t access_statements(Engine *engine, const Object *object)
+static int64_t access_statements(Engine *engine, const Object *object, bool is_busy)
 {
     const cJSON *grants = object->notes.grants.source;
     g_autoptr(cJSON) denied = cJSON_CreateArray();
@@ -59,17 +61,25 @@ static int64_t access_statements(Engine *engine, const Object *object)
     const char *owner = access_owner(grants);
     bool changes_owner =
         owner && !text_equal_ignoring_case(owner, warehouse_user(engine_warehouse(engine)));
-    return count + (count > 1 ? GRANT_STATEMENTS : 0) + (changes_owner ? OWNER_STATEMENTS : 0);
+    int grant_statements = GRANT_STATEMENTS + (is_busy ? REGRANT_STATEMENTS : 0);
+    return count + (count > 1 ? grant_statements : 0) + (changes_owner ? OWNER_STATEMENTS : 0);
 }
 
 int64_t freeze_statements(Engine *engine, const Object *object, bool by_parts, bool is_busy)
 {
-    return routine_of(object, by_parts, is_busy).statements + access_statements(engine, object);
+    return routine_of(object, by_parts, is_busy).statements +
+           access_statements(engine, object, is_busy);
 }
 
-int64_t freeze_usual_statements(bool is_busy)
+int64_t freeze_rereads(const Object *object, bool by_parts)
 {
-    return (is_busy ? of_clone.busy : of_clone.idle).statements + USUAL_FENCE_STATEMENTS;
+    return routines_of(object, by_parts)->rereads;
+}
+
+int64_t freeze_usual_statements(bool is_busy, bool has_hook)
+{
+    return (is_busy ? of_clone.busy : of_clone.idle).statements + USUAL_ACCESS_STATEMENTS +
+           (has_hook ? of_clone.rereads : 0);
 }
 
 /* ---- The work ---- */

@@ -4,9 +4,12 @@
 
 #include "daemon/engine/step.h"
 
-/* The first needs the source's grants to have been read. The second is for any table. */
+/* In a cutover with no hold and no hook. The source's grants must have been read. */
 int64_t freeze_statements(Engine *engine, const Object *object, bool by_parts, bool is_busy);
-int64_t freeze_usual_statements(bool is_busy);
+/* What either of those adds. */
+int64_t freeze_rereads(const Object *object, bool by_parts);
+/* For a table of which nothing more is known. */
+int64_t freeze_usual_statements(bool is_busy, bool has_hook);
 
 typedef struct {
     int64_t bytes;     /* that are likely to be copied or compared again */

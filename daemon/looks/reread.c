@@ -6,6 +6,7 @@
 #include "daemon/looks/history.h"
 #include "daemon/looks/source.h"
 #include "daemon/looks/uses.h"
+#include "daemon/plan/markers.h"
 
 typedef struct {
     bool has_same_files, is_quiet;
@@ -68,18 +69,22 @@ static bool has_same_files(const Task *task)
     return log_of(task)->has_same_files;
 }
 
-static Verdict absorb_history(Task *task, const Outcome *outcome)
+static void take_as_quiet(Task *task, const Rows *history)
 {
     Object *object = task->object;
-    if (outcome->status != OUTCOME_SUCCEEDED || !task_knows(task, &evidence_detail) ||
-        !history_sets_only_properties(outcome->rows, object->proof.source_version))
-        return NEXT;
     log_of(task)->is_quiet = true;
-    pin_source(task, outcome->rows);
-    uses_keep_history(task, outcome->rows);
+    pin_source(task, history);
+    uses_keep_history(task, history);
     object->proof.source_version = object->facts.version;
     object->facts.read_at = task->row.sent_at;
     task_learn(task, &evidence_source_definition);
+}
+
+static Verdict absorb_history(Task *task, const Outcome *outcome)
+{
+    if (outcome->status == OUTCOME_SUCCEEDED && task_knows(task, &evidence_detail) &&
+        history_sets_only_properties(outcome->rows, task->object->proof.source_version))
+        take_as_quiet(task, outcome->rows);
     return NEXT;
 }
 
@@ -97,4 +102,53 @@ const Sequence reread_source = {
     .lines = LINES({.look = &evidence_detail, .when = was_quiet},
                    {.step = &step_history, .when = has_same_files},
                    {.look = &evidence_source_definition}),
+};
+
+/* ---- In a freeze ---- */
+
+static bool is_cutovers_mark(const Object *object, const cJSON *setting)
+{
+    if (text_equal(setting->string, "comment"))
+        return comment_is_deprecation(object, setting->valuestring);
+    return text_any(setting->string, text_equal, TEXT_LIST(PROPERTY_CUTOVER, PROPERTY_UPGRADED_TO));
+}
+
+static bool has_only_marks(const Object *object, const cJSON *settings)
+{
+    for (const cJSON *setting = settings->child; setting; setting = setting->next)
+        if (!is_cutovers_mark(object, setting))
+            return false;
+    return json_get(settings, PROPERTY_CUTOVER) ||
+           json_get(object->facts.properties, PROPERTY_CUTOVER);
+}
+
+static Verdict plan_glance(Task *task, Action *action)
+{
+    return was_quiet(task) ? plan_source_history(task, action) : NEXT;
+}
+
+static Verdict absorb_glance(Task *task, const Outcome *outcome)
+{
+    Facts *facts = &task->object->facts;
+    g_autoptr(cJSON) settings =
+        outcome->status == OUTCOME_SUCCEEDED
+            ? history_settings_since(outcome->rows, facts->version, facts->version_at)
+            : NULL;
+    if (!settings || !has_only_marks(task->object, settings))
+        return NEXT;
+    for (const cJSON *setting = settings->child; setting; setting = setting->next)
+        if (text_equal(setting->string, "comment"))
+            text_set(&facts->comment, setting->valuestring);
+        else
+            json_set_text(facts->properties, setting->string, setting->valuestring);
+    take_as_quiet(task, outcome->rows);
+    return NEXT;
+}
+
+const Step step_glance_at_source = {
+    .name = "glance_at_log",
+    .effect = EFFECT_READ,
+    .plan = plan_glance,
+    .absorb = absorb_glance,
+    .absorbs_failure = true,
 };

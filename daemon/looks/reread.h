@@ -5,8 +5,13 @@
 
 /* Gathers `evidence_source_definition`. But a cloned table keeps the columns that were last read if
  * its id and its history show that nothing can have changed them. Its type and its owner are then
- * not read, so no drop or commit may rest on this. */
+ * not read, so no drop may rest on this. */
 extern const Sequence reread_source;
 
-/* Whether that was so. Its history has then been read too, and shows no write since the proof. */
+/* The same in one statement, for a source that a cutover has marked since it was read. It gathers
+ * nothing unless the log holds the commit that was then the latest, and after it only those marks.
+ * The marker names one cutover and one table, so no other table's log has it. */
+extern const Step step_glance_at_source;
+
+/* Whether either went by the history, which has then shown no write since the proof. */
 bool source_log_is_quiet(const Task *task);

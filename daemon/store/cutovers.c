@@ -47,6 +47,7 @@ static const Field member_fields[] = {
     FIELD(Member, definition, TEXT),
     FIELD(Member, denied, ARRAY),
     FIELD(Member, hidden, ARRAY),
+    FIELD(Member, fence_unread, FLAG),
     FIELD(Member, lifts_unmarked, FLAG),
     FIELD(Member, marked, FLAG),
     FIELD(Member, marked_committed, FLAG),

@@ -100,6 +100,7 @@ typedef struct {
 
     /* What Hoist does to the source. See daemon/plan/fence.h for the first two. */
     cJSON *denied, *hidden;
+    bool fence_unread;     /* its last denial is still to be read back */
     bool lifts_unmarked;   /* its fence is being lifted though others have removed its marker */
     bool marked;           /* it bears the cutover's marker... */
     bool marked_committed; /* ...and that says `committed` */

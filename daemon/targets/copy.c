@@ -181,6 +181,9 @@ static Verdict absorb_history(Task *task, const Outcome *outcome)
     }
     if (!writes)
         comparison_of(task)->target_version = proof->target_version = history_latest(history);
+    bool is_vouched_for =
+        !writes && task->order->cutover_id && task_knows(task, &evidence_own_target);
+    text_take(&proof->target_head, is_vouched_for ? history_head(history) : NULL);
     return target_judge_writes(task, writes);
 }
 
@@ -194,6 +197,40 @@ static const Step step_target_history = {
 const Sequence check_copy_unwritten = {
     .name = "check_copy_unwritten",
     .lines = LINES({.step = &step_target_history, .when = target_is_hoists}),
+};
+
+/* ---- Both, from the history alone ---- */
+
+static Verdict plan_glance(Task *task, Action *action)
+{
+    const Object *object = task->object;
+    bool can_tell = object->proof.target_head && object->proof.checksum &&
+                    proof_is_at_rest(&object->proof) && !object->proof.part_writes &&
+                    !object->notes.findings->child;
+    return can_tell ? run_history(task, action, &object->target) : NEXT;
+}
+
+/* Whatever has failed here, the whole looks will meet and name. */
+static Verdict absorb_glance(Task *task, const Outcome *outcome)
+{
+    const Proof *proof = &task->object->proof;
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return NEXT;
+    g_autofree char *head = history_head(outcome->rows);
+    if (text_equal(head, proof->target_head) &&
+        history_latest(outcome->rows) == proof->target_version) {
+        task_learn(task, &evidence_own_target);
+        task_learn(task, &evidence_unwritten_target);
+    }
+    return NEXT;
+}
+
+const Step step_glance_at_copy = {
+    .name = "glance_at_copy",
+    .effect = EFFECT_READ,
+    .plan = plan_glance,
+    .absorb = absorb_glance,
+    .absorbs_failure = true,
 };
 
 /* ---- Does it match? ---- */

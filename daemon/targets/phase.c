@@ -120,6 +120,13 @@ static bool is_left_over(const Task *task, CutoverMark mark)
     return cutover && cutover->course == COURSE_UNDONE && cutover->was_committed;
 }
 
+bool phase_target_is_sealed(const Task *task)
+{
+    g_autoptr(Cutover) cutover = cutover_in_store(task);
+    CutoverMark mark = mark_on_target(task);
+    return cutover && mark.phase == MARK_COMMITTED && text_equal(mark.token, cutover->token);
+}
+
 bool phase_agrees_with_target(Task *task)
 {
     CutoverMark mark = mark_on_target(task);

@@ -24,6 +24,8 @@ bool cutover_is_confirmed(const Task *task, const Cutover *cutover, const Object
  * been read. The second fails the task if it is false. */
 extern const Sequence check_source_phase;
 bool phase_agrees_with_target(Task *task);
+/* Whether those properties show that the object's own cutover is committed. */
+bool phase_target_is_sealed(const Task *task);
 
 /* `evidence_source_definition`, for a flow that goes on if that cannot be had. */
 extern const Sequence read_source_if_there;

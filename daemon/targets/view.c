@@ -97,6 +97,31 @@ const Evidence evidence_unaltered_view = {
                             {.step = &step_check_unaltered, .when = text_is_known})},
 };
 
+/* ---- Both, from one description ---- */
+
+static Verdict absorb_glance(Task *task, const Outcome *outcome)
+{
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return NEXT;
+    absorb_inspect_with_properties(task, outcome);
+    if (!view_is_own(task->object, made_facts(task)->properties))
+        return NEXT;
+    if (plan_own(task, NULL).kind == VERDICT_FAIL ||
+        (text_is_known(task) && plan_unaltered(task, NULL).kind == VERDICT_FAIL))
+        return FAIL;
+    task_learn(task, &evidence_own_target);
+    task_learn(task, &evidence_unaltered_view);
+    return NEXT;
+}
+
+const Step step_glance_at_view = {
+    .name = "glance_at_view",
+    .effect = EFFECT_READ,
+    .plan = plan_inspect,
+    .absorb = absorb_glance,
+    .absorbs_failure = true,
+};
+
 /* ---- Does it match? ---- */
 
 static Verdict plan_review(Task *task, Action *action)

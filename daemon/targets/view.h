@@ -21,5 +21,9 @@ char *view_definition_digest(const Object *view);
 /* Fails with TARGET_WRITTEN if others have changed the query of a view of Hoist's. */
 extern const Evidence evidence_unaltered_view;
 
+/* Gathers that and `evidence_own_target` in one statement, unless the view has properties that its
+ * description cannot show exactly. */
+extern const Step step_glance_at_view;
+
 /* Of a view's query, to tell whether a target has been altered. */
 char *view_text_digest(const char *text);

@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument("--only", choices=("model", "spark"))
     parser.add_argument("--objects", type=int, default=2000, help="100 to a database")
     parser.add_argument("--time-scale", type=float, default=0.1, help="of the migration")
-    parser.add_argument("--freeze-scale", type=float, default=0.5, help="of the cutover")
+    parser.add_argument("--freeze-scale", type=float, default=1.0, help="of the cutover")
     parser.add_argument("--no-baseline", action="store_true", help="on the model")
     parser.add_argument("--spark-objects", type=int, default=10)
     parser.add_argument("--output", type=Path, default=Path("build/bench-mixed.json"))

@@ -63,7 +63,9 @@ def record_steps(folder: Path, flows: list[Json]) -> None:
     (folder / "positions.txt").write_text("\n".join(sorted(positions_in(flows))) + "\n")
 
 
-def record_stops(server: Warehouse, directory: Path, folder: Path, steps: Steps, names: list[str]) -> None:
+def record_stops(
+    server: Warehouse, directory: Path, folder: Path, steps: Steps, names: list[str]
+) -> None:
     wanted = steps.places()
     for script in load_scripts(names):
         scripted, observed, states = record_scenario(server, directory, script, steps, wanted)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.cutover import ETL, GO, OWNER
+from harness.cutover import ETL, GO, OWNER, write_hook
 from harness.large import GB, add_to
 
 DAYS = {"partitioned_by": ["day"], "partitions": 3, "bytes": 30 * GB}
@@ -39,21 +39,28 @@ def is_listing(statement):
     return "_metadata" in text and not statement.writes and "row_sum" not in text
 
 
+@pytest.mark.parametrize("hooked", [False, True], ids=["straight", "hooked"])
 @pytest.mark.parametrize("in_use", [False, True], ids=["idle", "in_use"])
-def test_each_kind_is_expected_to_take_the_statements_that_it_does(warehouse, hoist, in_use):
+def test_each_kind_is_expected_to_take_the_statements_that_it_does(
+    warehouse, hoist, tmp_path, in_use, hooked
+):
     seed(warehouse, in_use)
-    hoist.start().ctl("enqueue", "sales", "--wait")
+    hoist.start(cutover={"hook": write_hook(tmp_path)} if hooked else {})
+    hoist.ctl("enqueue", "sales", "--wait")
     for name in TABLES if in_use else ():
         warehouse.sql(new_row(name))
         warehouse.meanwhile(f"DENY MODIFY.*`{name}`", new_row(name), at="start")
     answers = hoist.json("cutover", "sales", *GO)["objects"]
 
-    before_lock = warehouse.writes("DENY MODIFY|hoist.cutover")[0].number - 1
+    (freeze,) = hoist.query("SELECT locked_at, thawed_at FROM cutovers")
 
     def sent_for(name):
-        frozen = warehouse.ledger(f"`sales`.`{name}`", before_lock)
-        return sum(not is_listing(each) for each in frozen)
+        statements = warehouse.ledger(f"`sales`.`{name}`", source=["warehouse"])
+        return sum(
+            freeze["locked_at"] < each.start * 1000 < freeze["thawed_at"] and not is_listing(each)
+            for each in statements
+        )
 
     expected = {each["name"]: each["detail"]["freeze_statements"] for each in answers}
     sent = {name: sent_for(name) for name in [*TABLES, "view"]}
-    assert expected == pytest.approx(sent, rel=0.15, abs=3), "see daemon/looks/freeze_cost.c"
+    assert expected == pytest.approx(sent, rel=0.1, abs=2), "see daemon/looks/freeze_cost.c"

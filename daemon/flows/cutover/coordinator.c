@@ -144,6 +144,11 @@ static const Flow *choose_early_proof(Task *task, const Cutover *cutover, Object
     return target_kind(object)->is_hoists && cutover_runs_through(task) ? NULL : &flow_prove;
 }
 
+static const Flow *choose_last_proof(Task *task, const Cutover *cutover, Object *object)
+{
+    return cutover_runs_through(task) ? &flow_prove_at_a_glance : &flow_prove_both;
+}
+
 /* A migration can end without a failure, and yet leave its object manual, too large or waiting.
  * Before the lock, a source that will not keep still is no reason to stop: the lock is its cure. */
 static Verdict require_targets(Task *task, Cutover *cutover)
@@ -256,7 +261,8 @@ static const Stage prove = FAN_OUT("prove_tables", .phase = "prove", .choose = c
 static const Stage deprecate =
     FAN_OUT("deprecate", .phase = "deprecate", .flow = &flow_deprecate_table);
 static const Step hook_deprecate = HOOK("hook_deprecate");
-static const Stage prove_again = FAN_OUT("prove_again", .phase = "prove", .flow = &flow_prove_both);
+static const Stage prove_again =
+    FAN_OUT("prove_again", .phase = "prove", .choose = choose_last_proof);
 static const Step hook_prove = HOOK("hook_prove");
 
 /* The sources are locked, and the targets have no write grants yet. */

@@ -46,10 +46,17 @@ static const Flow *choose_shut_before(Task *task, const Cutover *cutover, Object
     return member->shut_out->child || member->owner_taken ? &flow_reopen_target : NULL;
 }
 
-static const Flow *choose_unopened(Task *task, const Cutover *cutover, Object *object)
+static const Flow *choose_unfinished(Task *task, const Cutover *cutover, Object *object)
 {
     g_autoptr(Member) member = member_in(task, object);
-    return member->handed_over ? NULL : &flow_hand_over;
+    if (!member->handed_over)
+        return &flow_hand_over;
+    return member->marked && !member->marked_committed ? &flow_mark_commit : NULL;
+}
+
+static const Flow *choose_awaited(Task *task, const Cutover *cutover, Object *object)
+{
+    return hand_over_can_wait(task, object) ? NULL : choose_unfinished(task, cutover, object);
 }
 
 static bool commit_is_news(const Task *task)
@@ -71,9 +78,10 @@ static Verdict end_committed(Task *task, Cutover *cutover)
 
 static const Stage settle = STAGE("settle_commit", .phase = "commit", .decide = stage_halt);
 static const Stage reopen_targets = FAN_OUT("reopen_targets", .choose = choose_shut_before);
-static const Stage hand_over = FAN_OUT("hand_over", .choose = choose_unopened);
+static const Stage hand_over = FAN_OUT("hand_over", .choose = choose_awaited);
 static const Stage resume_writers =
     FAN_OUT("resume_writers", .flow = &flow_resume_job, .jobs = JOBS_WRITERS);
+static const Stage finish_hand_over = FAN_OUT("finish_hand_over", .choose = choose_unfinished);
 static const Step hook_commit = HOOK("hook_commit");
 static const Stage committed = STAGE("committed", .decide = end_committed);
 
@@ -92,10 +100,10 @@ static Verdict give_way_to_rollback(Task *task)
 
 const Flow flow_cutover_forward = {
     .name = "cutover_forward",
-    .lines =
-        LINES({.step = &settle.step}, {.step = &reopen_targets.step}, {.step = &hand_over.step},
-              {.step = &resume_writers.step}, {.step = &thawing.step},
-              {.call = &announce_commit, .when = commit_is_news}, {.step = &committed.step}),
+    .lines = LINES({.step = &settle.step}, {.step = &reopen_targets.step},
+                   {.step = &hand_over.step}, {.step = &resume_writers.step},
+                   {.step = &thawing.step}, {.step = &finish_hand_over.step},
+                   {.call = &announce_commit, .when = commit_is_news}, {.step = &committed.step}),
     .rescue = give_way_to_rollback,
 };
 

@@ -2,6 +2,7 @@
 
 #include "daemon/engine/pace.h"
 #include "daemon/flows/copy/owed_proof.h"
+#include "daemon/flows/cutover/cutover.h"
 #include "daemon/looks/forecast.h"
 #include "daemon/looks/freeze_cost.h"
 #include "daemon/looks/parts.h"
@@ -30,8 +31,9 @@ void add_freeze_forecast(Task *task, const Cutover *cutover, cJSON *findings)
 
     FreezeWork work =
         freeze_work(task->engine, object, goes_by_parts(task), is_busy && !proof_waits);
+    int64_t rereads = cutover_runs_through(task) ? 0 : freeze_rereads(object, goes_by_parts(task));
     json_set_int(findings, "freeze_statements",
-                 freeze_statements(task->engine, object, goes_by_parts(task), is_busy));
+                 freeze_statements(task->engine, object, goes_by_parts(task), is_busy) + rereads);
     json_set_int(findings, "freeze_bytes", work.bytes);
     json_set_int(findings, "freeze_ms", work.time);
     json_set_int(findings, "freeze_slot_ms", work.slot_time);

@@ -1,6 +1,7 @@
 #include "daemon/flows/cutover/fence.h"
 
 #include "daemon/dialect/access.h"
+#include "daemon/flows/cutover/adopted_access.h"
 #include "daemon/flows/cutover/cutover.h"
 #include "daemon/flows/grants/rules.h"
 #include "daemon/flows/grants/source.h"
@@ -15,14 +16,15 @@ enum { MAX_ROUNDS = 4 };
 typedef struct {
     int64_t rounds;
     bool settled;
-    cJSON *deleted; /* principals that no longer exist */
+    bool only_denies_reads; /* this round, on a table where Hoist's lock has been seen to hold */
+    cJSON *deleted;         /* principals that no longer exist */
 } Fencing;
 
 static const RecordType fencing_type = {
     .name = "fencing",
     .size = sizeof(Fencing),
     .fields = FIELDS(FIELD(Fencing, rounds, COUNT), FIELD(Fencing, settled, FLAG),
-                     FIELD(Fencing, deleted, ARRAY)),
+                     FIELD(Fencing, only_denies_reads, FLAG), FIELD(Fencing, deleted, ARRAY)),
 };
 
 typedef struct {
@@ -118,6 +120,9 @@ static Verdict plan_round(Task *task, Action *action)
         if (!json_contains(fencing->deleted, json_text(statement, "principal")))
             cJSON_AddItemToArray(statements_of(task), json_copy(statement));
     fencing->settled = !statements_of(task)->child;
+    fencing->only_denies_reads = fencing->rounds == 0 && access_denies_writes(member->denied) &&
+                                 cJSON_GetArraySize(statements) == 1 &&
+                                 json_get(statements->child, "denied");
     if (fencing->settled || fencing->rounds < MAX_ROUNDS)
         return NEXT;
     return task_fail(task, CODE_FENCE_MISMATCH, "%s succeeds, but SHOW GRANTS does not show it",
@@ -147,6 +152,20 @@ static Verdict plan_fence(Task *task, Action *action)
     return run_sql(action, g_strdup(json_text(statement, "sql")));
 }
 
+/* Whether the round can be left to a later reading of the grants, which comes anyway. */
+static bool leave_unread(Task *task)
+{
+    if (is_lifting(task) || !cutover_runs_through(task))
+        return false;
+    if (goal_of(task) == FENCE_WRITES)
+        return true;
+    g_autoptr(Member) member = member_of(task);
+    member->fence_unread =
+        fencing_of(task)->only_denies_reads && !member->renames && target_gets_grants(task);
+    member_save(task, member);
+    return member->fence_unread;
+}
+
 /* What is said to everyone is the lock itself, and is never left out. */
 static Verdict absorb_fence(Task *task, const Outcome *outcome)
 {
@@ -167,7 +186,7 @@ static Verdict absorb_fence(Task *task, const Outcome *outcome)
     if (!statements->child) {
         fencing_of(task)->rounds++;
         task_forget(task, &evidence_source_grants);
-        fencing_of(task)->settled = goal_of(task) == FENCE_WRITES && cutover_runs_through(task);
+        fencing_of(task)->settled = leave_unread(task);
     }
     return NEXT;
 }
@@ -196,3 +215,38 @@ static bool is_unsettled(const Task *task)
 const Sequence stop_writes = FENCE("stop_writes");
 const Sequence stop_reads = FENCE("stop_reads");
 const Sequence lift_fence = FENCE("lift_fence");
+
+/* ---- After the commit ---- */
+
+bool fence_is_unread(const Task *task)
+{
+    g_autoptr(Member) member = member_of(task);
+    return member->fence_unread;
+}
+
+/* It is not raised again: an admin may have lifted it. */
+static Verdict plan_review(Task *task, Action *action)
+{
+    const Object *object = task->object;
+    g_autoptr(Member) member = member_of(task);
+    g_autoptr(cJSON) lacking =
+        fence_statements(&(Fence){.denied = member->denied, .hidden = member->hidden}, FENCE_READS,
+                         object->kind, &object->source, grants_source(object));
+    g_autofree char *name = table_name_short(&object->source);
+    const cJSON *statement;
+    cJSON_ArrayForEach (statement, lacking)
+        if (json_get(statement, "denied"))
+            task_note(task, "%s is still open in Hive. To close it, run: %s", name,
+                      json_text(statement, "sql"));
+    member->fence_unread = false;
+    member_save(task, member);
+    return NEXT;
+}
+
+static const Step step_review = {
+    .name = "review_fence", .effect = EFFECT_NONE, .plan = plan_review};
+
+const Sequence read_fence_back = {
+    .name = "read_fence_back",
+    .lines = LINES({.look = &evidence_source_grants}, {.step = &step_review}),
+};

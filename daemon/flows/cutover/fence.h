@@ -6,3 +6,8 @@
 /* Each reads the grants, changes them, and reads them back. In a cutover that runs through,
  * `stop_writes` leaves that to `stop_reads`, which still comes before the last proof. */
 extern const Sequence stop_writes, stop_reads, lift_fence;
+
+/* Where `stop_reads` then only adds a denial beside the lock that it has seen, that one is read
+ * back with the grants that the commit reads. If it does not show, a note says so. */
+extern const Sequence read_fence_back;
+bool fence_is_unread(const Task *task);

@@ -5,6 +5,7 @@
 #include "daemon/dialect/sql.h"
 #include "daemon/flows/cutover/adopted_access.h"
 #include "daemon/flows/cutover/cutover.h"
+#include "daemon/flows/cutover/fence.h"
 #include "daemon/flows/cutover/revocations.h"
 #include "daemon/flows/cutover/source.h"
 #include "daemon/flows/grants/carry.h"
@@ -110,17 +111,20 @@ static bool is_to_be_sealed(const Task *task)
            target_takes_marker(task);
 }
 
-static Verdict plan_seal(Task *task, Action *action)
-{
-    return run_sql(action, mark_phase_sql(task, &task->object->target, MARK_COMMITTED));
-}
-
 static Verdict absorb_seal(Task *task, const Outcome *outcome)
 {
     g_autoptr(Member) member = member_of(task);
     member->sealed = true;
     member_save(task, member);
     return NEXT;
+}
+
+/* A restored store finds it there, on a target that may be in use and no longer Hoist's. */
+static Verdict plan_seal(Task *task, Action *action)
+{
+    if (phase_target_is_sealed(task))
+        return absorb_seal(task, NULL);
+    return run_sql(action, mark_phase_sql(task, &task->object->target, MARK_COMMITTED));
 }
 
 static const Step step_seal = {
@@ -353,13 +357,47 @@ const Step step_release_rights = {
     .safe_because = "it only takes rights from Hoist itself",
 };
 
+/* ---- What the writers need not wait for ---- */
+
+/* Once the hand-over has stalled, the thaw may be far off, and nothing is left for it. */
+static bool thaw_is_near(const Task *task)
+{
+    g_autoptr(Cutover) cutover = cutover_of(task);
+    return cutover_runs_through(task) && cutover->thawed_at < 0 && !cutover->trouble;
+}
+
+/* A target that bears the marker already tells a restored store of the commit. */
+static bool source_is_marked_at_once(const Task *task)
+{
+    g_autoptr(Member) member = member_of(task);
+    return commit_is_unmarked(task) && !(member->sealed && thaw_is_near(task));
+}
+
+bool hand_over_can_wait(Task *task, const Object *object)
+{
+    TargetKindId kind = target_kind(object)->id;
+    bool is_second_name =
+        kind == TARGET_VIEW || (kind == TARGET_SYNCED && !object_is_delta(object));
+    if (!is_second_name || !thaw_is_near(task))
+        return false;
+    const char *owner = object->notes.grants.owner;
+    return !owner || text_equal_ignoring_case(owner, self_of(task));
+}
+
+const Flow flow_mark_commit = {
+    .name = "cutover_mark_commit",
+    .lines = LINES({.look = &evidence_cutover_is_current},
+                   {.step = &step_mark_committed, .when = commit_is_unmarked}),
+    .finish = finish_insisting,
+};
+
 /* ---- The two flows ---- */
 
 static const Sequence open_target = {
     .name = "open_target",
     .lines = LINES({.step = &step_seal, .when = is_to_be_sealed},
                    {.call = &adjust_grants, .when = lacks_write_grants},
-                   {.step = &step_mark_committed, .when = commit_is_unmarked},
+                   {.step = &step_mark_committed, .when = source_is_marked_at_once},
                    {.step = &step_keep_rights, .when = has_new_owner},
                    {.step = &step_give_ownership, .when = ownership_was_given}),
     .rescue = note_lost_target,
@@ -381,10 +419,12 @@ static const Step step_handed_over = {
 
 const Flow flow_hand_over = {
     .name = "cutover_hand_over",
-    .lines = LINES(
-        {.look = &evidence_cutover_is_current}, {.call = &find_base, .when = has_no_base},
-        {.call = &open_target, .when = target_gets_grants},
-        {.step = &step_mark_committed, .when = commit_is_unmarked}, {.step = &step_handed_over}),
+    .lines =
+        LINES({.look = &evidence_cutover_is_current}, {.call = &find_base, .when = has_no_base},
+              {.call = &open_target, .when = target_gets_grants},
+              {.call = &read_fence_back, .when = fence_is_unread},
+              {.step = &step_mark_committed, .when = source_is_marked_at_once},
+              {.step = &step_handed_over}),
     .finish = finish_insisting,
 };
 

@@ -6,6 +6,13 @@
 
 extern const Flow flow_hand_over, flow_reclaim_target;
 
+/* In a cutover that runs through, two things wait until the writers have resumed. One is the
+ * hand-over of a view or a synced table that keeps its owner, which gives them nothing; but not of
+ * a Delta table, where a marker could fail them. The other is the marker on a source whose target
+ * bears one. */
+bool hand_over_can_wait(Task *task, const Object *object);
+extern const Flow flow_mark_commit;
+
 /* Makes Hoist the target's owner again, unless an admin has given it to another since. */
 extern const Step step_take_ownership;
 bool ownership_was_given(const Task *task);

@@ -1,6 +1,5 @@
 #include "daemon/flows/cutover/preparation.h"
 
-#include "daemon/dialect/history.h"
 #include "daemon/engine/answer.h"
 #include "daemon/flows/cutover/cutover.h"
 #include "daemon/flows/flows.h"
@@ -8,7 +7,7 @@
 #include "daemon/flows/shared/finish.h"
 #include "daemon/flows/shared/mark.h"
 #include "daemon/flows/upkeep/level.h"
-#include "daemon/looks/history.h"
+#include "daemon/looks/reread.h"
 #include "daemon/looks/survey.h"
 #include "daemon/targets/kind.h"
 
@@ -65,27 +64,13 @@ bool needs_no_preparing(const Task *task)
 
 /* ---- After the lock ---- */
 
-/* The one new commit is then the lock's marker, so the facts are as the check read them. */
-static Verdict absorb_glance(Task *task, const Outcome *outcome)
+static bool has_moved(const Task *task)
 {
-    Facts *facts = &task->object->facts;
-    if (outcome->status != OUTCOME_SUCCEEDED ||
-        !history_adds_one_setting(outcome->rows, facts->version, facts->version_at))
-        return NEXT;
-    facts->read_at = task->row.sent_at;
-    return DONE;
+    return !source_log_is_quiet(task);
 }
-
-static const Step step_glance = {
-    .name = "glance_at_log",
-    .effect = EFFECT_READ,
-    .plan = plan_source_history,
-    .absorb = absorb_glance,
-    .absorbs_failure = true,
-};
 
 const Flow flow_refresh_if_moved = {
     .name = "refresh_if_moved",
-    .lines = LINES({.step = &step_glance}, {.call = &flow_refresh}),
+    .lines = LINES({.step = &step_glance_at_source}, {.call = &flow_refresh, .when = has_moved}),
     .finish = finish_refresh,
 };

@@ -41,13 +41,14 @@ typedef struct {
     int64_t level;  /* to look at next */
     cJSON *changes; /* still to make */
     int64_t asked;  /* how many of them are in the request that was sent; 0 for a statement */
+    int64_t reads;  /* of the table's own grants at a commit: the first goes to the API */
 } Difference;
 
 static const RecordType difference_type = {
     .name = "grant_difference",
     .size = sizeof(Difference),
     .fields = FIELDS(FIELD(Difference, level, COUNT), FIELD(Difference, changes, ARRAY),
-                     FIELD(Difference, asked, COUNT)),
+                     FIELD(Difference, asked, COUNT), FIELD(Difference, reads, COUNT)),
 };
 
 static Carrying *carrying_of(const Task *task)
@@ -126,6 +127,20 @@ void note_new_target(Task *task)
     task_learn(task, &evidence_new_target);
 }
 
+/* While the writers wait, the permissions API is the quicker way to a table's grants. */
+static Verdict run_read(Task *task, Action *action)
+{
+    Difference *difference = difference_of(task);
+    const Object *object = task->object;
+    bool is_at_commit = task->order->cutover_id && object->cutover == CUTOVER_COMMITTED;
+    if (difference->level != LEVEL_TABLE || !is_at_commit || ++difference->reads > 1)
+        return run_sql(action, sql_show_grants((Level)difference->level, &object->target));
+    g_autofree char *path = permissions_path(LEVEL_TABLE, &object->target);
+    Verdict verdict = run_rest(action, "GET", g_strconcat(path, "?max_results=0", NULL), NULL);
+    action->optional = true;
+    return verdict;
+}
+
 static Verdict plan_check(Task *task, Action *action)
 {
     Difference *difference = difference_of(task);
@@ -140,8 +155,7 @@ static Verdict plan_check(Task *task, Action *action)
     for (; difference->level <= last; difference->level++)
         if (grants_need_look(task, plan, (Level)difference->level)) {
             grants_look_for_all(task, plan, (Level)difference->level);
-            return run_sql(action,
-                           sql_show_grants((Level)difference->level, &task->object->target));
+            return run_read(task, action);
         }
 
     carrying_of(task)->unchecked = false;
@@ -155,8 +169,16 @@ static Verdict plan_check(Task *task, Action *action)
 static Verdict absorb_check(Task *task, const Outcome *outcome)
 {
     Difference *difference = difference_of(task);
+    bool is_from_api = difference->level == LEVEL_TABLE && difference->reads == 1;
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return is_from_api ? AGAIN : task_fail_outcome(task, outcome);
+    g_autoptr(cJSON) rows =
+        is_from_api ? permissions_parse(outcome->reply, LEVEL_TABLE) : access_parse(outcome->rows);
+    /* What is missing counts as an admin's revoke, so a reply that may be partial will not do. */
+    if (is_from_api && (!rows->child || !text_empty(json_text(outcome->reply, "next_page_token"))))
+        return AGAIN;
+
     g_autoptr(GrantPlan) plan = plan_of(task);
-    g_autoptr(cJSON) rows = access_parse(outcome->rows);
     grants_compare(task, plan, (Level)difference->level++, rows, difference->changes);
     for (cJSON *change = difference->changes->child, *next; change; change = next) {
         next = change->next;
@@ -167,7 +189,12 @@ static Verdict absorb_check(Task *task, const Outcome *outcome)
 }
 
 static const Step step_check = {
-    .name = "grant_check", .effect = EFFECT_READ, .plan = plan_check, .absorb = absorb_check};
+    .name = "grant_check",
+    .effect = EFFECT_READ,
+    .plan = plan_check,
+    .absorb = absorb_check,
+    .absorbs_failure = true,
+};
 
 static const Evidence evidence_target_grants = {
     .look = {.name = "target_grants",

@@ -3,10 +3,12 @@
 #include "daemon/base/findings.h"
 #include "daemon/flows/shared/finish.h"
 #include "daemon/looks/compare.h"
+#include "daemon/looks/reread.h"
 #include "daemon/looks/source.h"
 #include "daemon/looks/source_change.h"
 #include "daemon/plan/markers.h"
 #include "daemon/store/cutovers.h"
+#include "daemon/targets/copy.h"
 #include "daemon/targets/kind.h"
 #include "daemon/targets/phase.h"
 #include "daemon/targets/synced.h"
@@ -147,5 +149,33 @@ const Flow flow_prove_both = {
                    {.look = &evidence_own_target}, {.look = &evidence_unwritten_target},
                    {.look = &evidence_unaltered_view, .when = is_view},
                    {.step = &step_judge_definition}, {.call = &flow_prove}),
+    .finish = finish_verification,
+};
+
+static bool is_own_copy(const Task *task)
+{
+    return target_kind(task->object)->id == TARGET_COPY;
+}
+
+static bool is_own_view(const Task *task)
+{
+    return target_kind(task->object)->id == TARGET_VIEW;
+}
+
+/* An external table that is dropped and made anew keeps its log, and a rename can move a managed
+ * one. And the source must still come last. */
+static bool source_log_can_tell(const Task *task)
+{
+    const Object *object = task->object;
+    return text_equal_ignoring_case(object->facts.type, "MANAGED") && !object->proof.renamed &&
+           task_knows(task, &evidence_unwritten_target);
+}
+
+const Flow flow_prove_at_a_glance = {
+    .name = "prove_at_a_glance",
+    .lines = LINES({.step = &step_glance_at_copy, .when = is_own_copy},
+                   {.step = &step_glance_at_view, .when = is_own_view},
+                   {.step = &step_glance_at_source, .when = source_log_can_tell},
+                   {.call = &flow_prove_both}),
     .finish = finish_verification,
 };

@@ -10,6 +10,10 @@ extern const Flow flow_prove;
  * that was verified. */
 extern const Flow flow_prove_both;
 
+/* The same in fewer statements, where little is likely to have changed since the last looks. What a
+ * glance cannot show is read in full. */
+extern const Flow flow_prove_at_a_glance;
+
 /* Compares an adopted target again if it has changed since it was verified. */
 extern const Flow flow_recheck_adopted;
 

@@ -82,7 +82,8 @@ static WaveLimits limits_of(const Task *task, const Request *request)
 static FreezeLoad load_of(const Task *task, int64_t id, int64_t busy_bytes)
 {
     FreezeLoad load = {.tables = 1};
-    load.routine = freeze_usual_statements(busy_bytes > 0) * pace_of_reads(task->engine);
+    load.routine =
+        freeze_usual_statements(busy_bytes > 0, task->settings->hook) * pace_of_reads(task->engine);
     g_autoptr(Object) large =
         busy_bytes > task->settings->part_size ? store_object(task->store, id) : NULL;
     if (large) {
