@@ -10,7 +10,7 @@ from statistics import median
 
 from harness import Hoist, Warehouse
 from harness.cutover import GO
-from harness.warehouse import Json
+from harness.warehouse import Json, Statement
 
 from . import baseline, mixed_estate, report
 from .measure import Bench, bench_on, finish, migrate, shape
@@ -26,6 +26,11 @@ def _workspace(bench: Bench, estate: list[Json], **switches: object) -> Iterator
         yield warehouse
 
 
+def _kind_of(statement: Statement, warehouse: Warehouse) -> str:
+    side = "target" if f"`{warehouse.catalog}`" in statement.text else "source"
+    return f"{shape(statement.text)} ({side})"
+
+
 @contextmanager
 def _counting(warehouse: Warehouse, objects: int) -> Iterator[dict[str, float]]:
     """Gets the statements and REST calls for each object, by kind."""
@@ -35,9 +40,19 @@ def _counting(warehouse: Warehouse, objects: int) -> Iterator[dict[str, float]]:
     calls = Counter[str](warehouse.stats()["calls"]) - before
     kinds = Counter({f"REST {name}": calls[name] for name in calls if name not in _POLLS})
     for each in warehouse.ledger(after=mark, source=["warehouse", "cluster"]):
-        side = "target" if f"`{warehouse.catalog}`" in each.text else "source"
-        kinds[f"{shape(each.text)} ({side})"] += 1
+        kinds[_kind_of(each, warehouse)] += 1
     profile |= {kind: count / objects for kind, count in kinds.most_common()}
+
+
+def _calls_in_freeze(hoist: Hoist, mark: int, objects: int) -> dict[str, float]:
+    """For each object, by kind. A REST call shows as the statement that it stands for."""
+    (freeze,) = hoist.query("SELECT locked_at, thawed_at FROM cutovers")
+    kinds = Counter(
+        ("REST " if each.source == "api" else "") + _kind_of(each, hoist.warehouse)
+        for each in hoist.warehouse.ledger(after=mark)
+        if freeze["locked_at"] < each.start * 1000 < freeze["thawed_at"]
+    )
+    return {kind: count / objects for kind, count in kinds.most_common()}
 
 
 def _cut_over(hoist: Hoist, estate: list[Json], scale: float) -> Json:
@@ -46,6 +61,7 @@ def _cut_over(hoist: Hoist, estate: list[Json], scale: float) -> Json:
     databases = mixed_estate.databases_of(chosen)
     hoist.warehouse.switch(time_scale=scale)
     hoist.restart(migrate={"max_check_age": f"{round(60_000 * scale)}ms"})
+    mark = hoist.warehouse.mark()
     with _counting(hoist.warehouse, len(chosen)) as profile:
         finish(hoist, "cutover", *databases, *GO)
     (request,) = hoist.query("SELECT max(id) AS id FROM requests")
@@ -56,6 +72,7 @@ def _cut_over(hoist: Hoist, estate: list[Json], scale: float) -> Json:
         "mixed_freeze_seconds": whole["frozen_ms"] / 1000 / scale,
         "freeze_error": abs(whole["check"]["expected_freeze_ms"] / whole["frozen_ms"] - 1),
         "cutover_calls": profile,
+        "freeze_calls": _calls_in_freeze(hoist, mark, len(chosen)),
     }
 
 

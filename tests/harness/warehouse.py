@@ -40,7 +40,7 @@ class Statement:
     text: str
     tags: dict[str, str | None]
     principal: str
-    source: str  # warehouse, cluster, api (a change of grants), job or test
+    source: str  # warehouse, cluster, api (a request about grants), job or test
     job_id: int | None
     kind: str  # SELECT, CREATE, INSERT, ...
     state: str

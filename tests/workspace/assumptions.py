@@ -1,5 +1,6 @@
 """What Databricks' documents leave open. Each probe says whether its sentence is true there."""
 
+import json
 import re
 import time
 from collections.abc import Callable
@@ -103,6 +104,15 @@ def permissions_reply_shows_grants(warehouse: RemoteWarehouse) -> bool:
         each.principal == change.principal and Privilege.SELECT in (each.privileges or [])
         for each in reply.privilege_assignments or []
     )
+
+
+@assumption("A history shows which properties were set", "no harm: a freeze takes longer")
+def history_shows_settings(warehouse: RemoteWarehouse) -> bool:
+    table = copy(warehouse)
+    warehouse.sql(f"ALTER TABLE {table} SET TBLPROPERTIES ('team' = 'sales')")
+    latest = warehouse.records(f"DESCRIBE HISTORY {table} LIMIT 1")[0]
+    settings = json.loads(latest["operationParameters"] or "{}").get("properties", "{}")
+    return bool(json.loads(settings) == {"team": "sales"})
 
 
 @assumption(
