@@ -35,6 +35,9 @@ static const char *const after_cutover[CODE_COUNT] = {
                                 "`hoistctl diff DB.TABLE --sql` prints."),
     UNTIL_PURGE(VIEW_MEANING_DIFFERS, "Check that the new view gives the rows that you expect."),
     UNTIL_PURGE(VIEW_ROWS_DIFFER, "Check that the new view gives the rows that you expect."),
+    [CODE_FENCE_MISMATCH] =
+        "Have an admin run what the message gives, then run " VERIFY
+        ". If the source is to stay open, its purge needs --accept FENCE_MISMATCH.",
     [CODE_NO_OWNER] = "Have a metastore admin hand CATALOG.SCHEMA.TABLE to its owner, and see that "
                       "Hoist's principal keeps MANAGE and SELECT on it. Then run " VERIFY ". If it "
                       "is to stay with Hoist, its purge needs --accept NO_OWNER.",

@@ -82,7 +82,7 @@ typedef struct {
     /* The target when it was last known to be right. */
     char *target_id; /* a Delta id, or a view's own. See `facts_identity` for an adopted target */
     int64_t target_version;
-    char *target_head;    /* `history_head` at that version, if a cutover has seen it */
+    char *target_head;    /* `history_head` at that version, if a cutover's check has seen it */
     char *target_text;    /* a digest of the query of a view of Hoist's */
     char *sent_text;      /* and of the latest that Hoist sent, which may stand there instead */
     char *made_from;      /* what its `shape` will be, once it has been reviewed */

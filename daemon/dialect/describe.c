@@ -150,6 +150,14 @@ cJSON *describe_plain_properties(const Facts *facts)
     return properties;
 }
 
+char *describe_own_property(const Facts *facts, const char *key)
+{
+    g_autofree char *pattern = g_strdup_printf("(?:^\\[|, )\\Q%s\\E=([\\w -]+)(?=, |\\]\\z)", key);
+    g_auto(GStrv) pieces =
+        g_regex_split_simple(pattern, json_text(facts->details, "Table Properties") ?: "", 0, 0);
+    return g_strv_length(pieces) == 3 ? g_strdup(pieces[1]) : NULL;
+}
+
 cJSON *properties_parse(const Rows *rows)
 {
     cJSON *properties = cJSON_CreateObject();

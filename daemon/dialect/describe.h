@@ -21,6 +21,8 @@ void describe_parse_types(const Rows *rows, Facts *facts);
 /* The properties that DESCRIBE EXTENDED showed, if they are only markers and the metastore's own.
  * NULL if there are others, which only SHOW TBLPROPERTIES gives exactly. */
 cJSON *describe_plain_properties(const Facts *facts);
+/* One that Hoist set, from among any others. NULL unless it shows just once, and unmasked. */
+char *describe_own_property(const Facts *facts, const char *key);
 
 /* SHOW TBLPROPERTIES, as key: value. */
 cJSON *properties_parse(const Rows *rows);

@@ -1,5 +1,7 @@
 #include "daemon/engine/operation.h"
 
+#include "daemon/store/cutovers.h"
+
 const Operation *operation_named(const Work *work, const char *name)
 {
     const Operation *const *operation = work->operations;
@@ -13,6 +15,9 @@ bool object_is_free(Engine *engine, const Object *object, GError **error)
     if (object->cutover == CUTOVER_RUNNING || object->cutover == CUTOVER_HELD)
         return error_set(error, CODE_BUSY, "its cutover is %s",
                          cutover_names.names[object->cutover]);
+    if (object->cutover == CUTOVER_COMMITTED &&
+        store_member_awaits_hand_over(engine_store(engine), object->id))
+        return error_set(error, CODE_BUSY, "its cutover is being finished");
     g_autoptr(Task) task = task_of_object(engine, object);
     return !task || error_set(error, CODE_BUSY, "it is busy with `%s`", task->row.flow);
 }

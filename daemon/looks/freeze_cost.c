@@ -21,13 +21,14 @@ typedef struct {
 } Routines;
 
 static const Routines of_view = {{5, 0}, {5, 0}, 7};
-static const Routines of_shared_log = {{8, 0}, {8, 0}, 6};
-static const Routines of_shared_files = {{7, 1}, {15, 1}, 7};
+static const Routines of_view_over_others = {{9, 0}, {9, 0}, 3};
+static const Routines of_shared_log = {{7, 0}, {7, 0}, 7};
+static const Routines of_shared_files = {{10, 1}, {17, 1}, 4};
 static const Routines of_clone = {{10, 0}, {25, 0}, 12};
 static const Routines of_copy = {{10, 2}, {18, 2}, 6};
 static const Routines of_clone_in_parts = {{17, 0}, {26, 1}, 9};
 static const Routines of_copy_in_parts = {{14, 3}, {21, 4}, 6};
-static const Routines of_shared_in_parts = {{10, 1}, {14, 3}, 7};
+static const Routines of_shared_in_parts = {{13, 1}, {16, 3}, 4};
 
 /* Opening the target to the writers; keeping its grants through a copy; giving it to its owner. */
 enum { GRANT_STATEMENTS = 1, REGRANT_STATEMENTS = 2, OWNER_STATEMENTS = 3 };
@@ -36,7 +37,7 @@ enum { USUAL_ACCESS_STATEMENTS = 3 };
 static const Routines *routines_of(const Object *object, bool by_parts)
 {
     if (object->kind != KIND_TABLE)
-        return &of_view;
+        return object->notes.grants.beneath->child ? &of_view_over_others : &of_view;
     if (object_is_delta(object))
         return !object_is_copy(object) ? &of_shared_log : by_parts ? &of_clone_in_parts : &of_clone;
     if (object_is_copy(object))

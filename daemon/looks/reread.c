@@ -10,12 +10,14 @@
 
 typedef struct {
     bool has_same_files, is_quiet;
+    int64_t read_at; /* a later reading of the source voids `is_quiet` */
 } Log;
 
 static const RecordType log_type = {
     .name = "source_log",
     .size = sizeof(Log),
-    .fields = FIELDS(FIELD(Log, has_same_files, FLAG), FIELD(Log, is_quiet, FLAG)),
+    .fields = FIELDS(FIELD(Log, has_same_files, FLAG), FIELD(Log, is_quiet, FLAG),
+                     FIELD(Log, read_at, INT)),
 };
 
 static Log *log_of(const Task *task)
@@ -25,7 +27,7 @@ static Log *log_of(const Task *task)
 
 bool source_log_is_quiet(const Task *task)
 {
-    return log_of(task)->is_quiet;
+    return log_of(task)->is_quiet && log_of(task)->read_at == task->object->facts.read_at;
 }
 
 /* A large table is seldom quiet, and one statement is nothing to it. */
@@ -76,7 +78,7 @@ static void take_as_quiet(Task *task, const Rows *history)
     pin_source(task, history);
     uses_keep_history(task, history);
     object->proof.source_version = object->facts.version;
-    object->facts.read_at = task->row.sent_at;
+    object->facts.read_at = log_of(task)->read_at = task->row.sent_at;
     task_learn(task, &evidence_source_definition);
 }
 
@@ -150,5 +152,34 @@ const Step step_glance_at_source = {
     .effect = EFFECT_READ,
     .plan = plan_glance,
     .absorb = absorb_glance,
+    .absorbs_failure = true,
+};
+
+static Verdict absorb_shared_log(Task *task, const Outcome *outcome)
+{
+    Facts *facts = &task->object->facts;
+    if (outcome->status != OUTCOME_SUCCEEDED)
+        return NEXT;
+    Facts now = {0};
+    record_init(facts_fields, &now);
+    describe_parse(outcome->rows, &now);
+    g_autofree char *marker = describe_own_property(&now, PROPERTY_CUTOVER);
+    bool is_same = text_equal(now.type, facts->type) && text_equal(now.provider, facts->provider) &&
+                   text_equal(now.location, facts->location) &&
+                   text_equal(facts_created(&now), facts_created(facts));
+    facts_clear(&now);
+    if (!is_same || !marker)
+        return NEXT;
+    json_set_text(facts->properties, PROPERTY_CUTOVER, marker);
+    if (cutover_mark_read(facts->properties, task->object).phase == MARK_LOCKED)
+        task_learn(task, &evidence_source_definition);
+    return NEXT;
+}
+
+const Step step_glance_at_shared_log = {
+    .name = "glance_at_shared_log",
+    .effect = EFFECT_READ,
+    .plan = plan_describe_source,
+    .absorb = absorb_shared_log,
     .absorbs_failure = true,
 };

@@ -13,5 +13,10 @@ extern const Sequence reread_source;
  * The marker names one cutover and one table, so no other table's log has it. */
 extern const Step step_glance_at_source;
 
-/* Whether either went by the history, which has then shown no write since the proof. */
+/* Likewise for a Delta source that shares its log with its target, and so may have been written:
+ * it must be the table that was read, at the same folder, and bear the marker of its lock. */
+extern const Step step_glance_at_shared_log;
+
+/* Whether one of the first two went by the history, which has then shown no write since the proof.
+ */
 bool source_log_is_quiet(const Task *task);

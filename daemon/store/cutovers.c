@@ -252,6 +252,20 @@ Member *store_member_of_object(Store *store, int64_t object_id)
     return store_member(store, store_cutover_of_object(store, object_id), object_id);
 }
 
+bool store_member_awaits_hand_over(Store *store, int64_t object_id)
+{
+    g_autoptr(Cutover) cutover = store_cutover(store, store_cutover_of_object(store, object_id));
+    if (!cutover || cutover->course != COURSE_COMMITTED || cutover->task_id < 0 || cutover->trouble)
+        return false;
+    g_autoptr(Member) member = store_member(store, cutover->id, object_id);
+    return member_is_unfinished(member);
+}
+
+bool member_is_unfinished(const Member *member)
+{
+    return !member->handed_over || (member->marked && !member->marked_committed);
+}
+
 void store_member_save(Store *store, int64_t cutover_id, int64_t object_id, const Member *member)
 {
     g_autoptr(cJSON) record = record_to_json(member_fields, member);

@@ -100,7 +100,7 @@ typedef struct {
 
     /* What Hoist does to the source. See daemon/plan/fence.h for the first two. */
     cJSON *denied, *hidden;
-    bool fence_unread;     /* its last denial is still to be read back */
+    bool fence_unread;     /* its last denial is read back at the hand-over */
     bool lifts_unmarked;   /* its fence is being lifted though others have removed its marker */
     bool marked;           /* it bears the cutover's marker... */
     bool marked_committed; /* ...and that says `committed` */
@@ -127,8 +127,13 @@ typedef struct {
 void member_free(Member *member);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Member, member_free)
 
+/* After the commit: it is still to be handed over, or its source to be marked. */
+bool member_is_unfinished(const Member *member);
+
 Member *store_member(Store *store, int64_t cutover_id, int64_t object_id); /* empty if it is none */
 Member *store_member_of_object(Store *store, int64_t object_id); /* in `store_cutover_of_object` */
+/* Whether its committed cutover is about to hand it over or to mark it, and has not stalled. */
+bool store_member_awaits_hand_over(Store *store, int64_t object_id);
 void store_member_save(Store *store, int64_t cutover_id, int64_t object_id, const Member *member);
 
 /* [{source, target}], as three-part names. */

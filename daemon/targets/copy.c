@@ -125,10 +125,13 @@ static void take_replace(Task *task, const Rows *history)
 
 typedef struct {
     int64_t version; /* the proof's, when the history was asked for */
+    char *head;      /* of the answer, if that showed no write */
 } Asked;
 
 static const RecordType asked_type = {
-    .name = "target_history", .size = sizeof(Asked), .fields = FIELDS(FIELD(Asked, version, INT))};
+    .name = "target_history",
+    .size = sizeof(Asked),
+    .fields = FIELDS(FIELD(Asked, version, INT), FIELD(Asked, head, TEXT))};
 
 /* Parts read the history side by side, and an older answer may come after a newer one. */
 static bool is_overtaken(const Task *task, const Rows *history)
@@ -181,9 +184,10 @@ static Verdict absorb_history(Task *task, const Outcome *outcome)
     }
     if (!writes)
         comparison_of(task)->target_version = proof->target_version = history_latest(history);
-    bool is_vouched_for =
-        !writes && task->order->cutover_id && task_knows(task, &evidence_own_target);
-    text_take(&proof->target_head, is_vouched_for ? history_head(history) : NULL);
+    Asked *asked = task_record(task, &asked_type);
+    text_take(&asked->head, writes ? NULL : history_head(history));
+    if (!text_equal(asked->head, proof->target_head))
+        text_set(&proof->target_head, NULL);
     return target_judge_writes(task, writes);
 }
 
@@ -200,6 +204,29 @@ const Sequence check_copy_unwritten = {
 };
 
 /* ---- Both, from the history alone ---- */
+
+static Verdict plan_vouch(Task *task, Action *action)
+{
+    const Asked *asked = task_record(task, &asked_type);
+    return asked->head ? plan_identify(task, action) : NEXT;
+}
+
+static Verdict absorb_vouch(Task *task, const Outcome *outcome)
+{
+    const Asked *asked = task_record(task, &asked_type);
+    if (absorb_own(task, outcome).kind == VERDICT_FAIL)
+        return FAIL;
+    text_set(&task->object->proof.target_head, asked->head);
+    return NEXT;
+}
+
+const Step step_vouch_for_head = {
+    .name = "vouch_for_head",
+    .effect = EFFECT_READ,
+    .plan = plan_vouch,
+    .absorb = absorb_vouch,
+    .absorbs_failure = true,
+};
 
 static Verdict plan_glance(Task *task, Action *action)
 {

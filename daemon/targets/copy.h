@@ -6,8 +6,12 @@
 extern const Sequence recognise_copy, check_copy_unwritten;
 extern const Flow flow_verify_copy;
 
-/* Gathers `evidence_own_target` and `evidence_unwritten_target` in one statement, if the latest
- * commit is still the one at which a cutover last had both. Otherwise it gathers nothing. */
+/* After `evidence_unwritten_target`: keeps the latest commit as `proof.target_head`. A history does
+ * not say whose it is, so the id is read again first. */
+extern const Step step_vouch_for_head;
+
+/* Gathers `evidence_own_target` and `evidence_unwritten_target` in one statement, if that commit is
+ * still the latest. Otherwise it gathers nothing. */
 extern const Step step_glance_at_copy;
 
 /* Whether the table that was just identified is what the replace in doubt made. */

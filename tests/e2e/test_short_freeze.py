@@ -23,7 +23,8 @@ from harness.mishaps import DENIED
 
 CLOSING = "DENY `SELECT`"  # the last statement before the last proof
 SOURCE_COMMIT = "`hive_metastore`.*'committed"
-VIEW = "main.sales.recent"
+VIEW, OLD_VIEW = "main.sales.recent", "hive_metastore.sales.recent"
+FOLDER = "s3://lake/orders"
 
 
 def seed_database(warehouse, **table):
@@ -94,6 +95,58 @@ def test_a_change_just_before_the_last_proof_undoes_the_cutover(warehouse, hoist
     assert not warehouse.writes("'committed")
 
 
+def test_a_target_that_is_made_anew_between_the_checks_looks_is_not_committed(warehouse, hoist):
+    seed_database(warehouse, format="delta")
+    migrate(hoist)
+    with warehouse.hold("DESCRIBE HISTORY `main`", times=1) as looking:
+        waiting = hoist.background("cutover", "sales.orders", *GO)
+        looking.wait()
+        warehouse.sql(*remade(TARGET, f"SELECT * FROM {SOURCE} LIMIT 1"))
+    assert "NOT_OWN" in waiting.communicate()[0]
+    assert hoist.table("sales.orders")["cutover"] is None
+
+
+def test_a_glance_that_took_too_long_is_followed_by_the_sources_history(warehouse, hoist):
+    seed_database(warehouse, format="delta")
+    migrate(hoist)
+    closing = warehouse.hold(CLOSING)
+    waiting = hoist.background("cutover", "sales.orders", *GO)
+    closing.wait()
+    with warehouse.hold("DESCRIBE HISTORY `hive_metastore`", at="end", times=1) as glance:
+        closing.release()
+        glance.wait()
+        warehouse.advance(120)
+        write = f"INSERT INTO {SOURCE} VALUES (99, 'late')"
+        warehouse.meanwhile("DESCRIBE TABLE EXTENDED `hive_metastore`", write)
+    assert "SOURCE_WRITTEN" in waiting.communicate()[0]
+    assert hoist.table("sales.orders")["cutover"] is None
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ([f"INSERT INTO {SOURCE} VALUES (99, 'late')"], None),
+        ([f"ALTER TABLE {SOURCE} UNSET TBLPROPERTIES ('hoist.cutover')"], "STORE_BEHIND"),
+        (remade(SOURCE, "SELECT 1 AS id"), "SOURCE_WRITTEN"),
+        (
+            [f"DROP TABLE {SOURCE}", f"CREATE TABLE {SOURCE} USING delta LOCATION '{FOLDER}'"],
+            "SOURCE_WRITTEN",
+        ),
+    ],
+    ids=["written", "unmarked", "replaced", "registered_anew"],
+)
+def test_a_source_that_shares_its_log_must_be_the_one_that_was_locked(
+    warehouse, hoist, changes, cause
+):
+    seed_database(warehouse, format="delta", location=FOLDER, properties={"team": "a, b=c"})
+    migrate(hoist)
+    warehouse.advance(5)
+    text = cut_over_with(warehouse, hoist, changes, code=1 if cause else 0)
+    assert (cause or "is committed") in text
+    closed = warehouse.writes(f"{CLOSING}.*`orders`")[0].number
+    assert bool(warehouse.ledger("DESCRIBE DETAIL `hive_metastore`", after=closed)) == bool(cause)
+
+
 def test_a_source_that_loses_its_marker_just_before_the_last_proof_is_not_committed(
     warehouse, hoist
 ):
@@ -126,15 +179,25 @@ def test_an_external_source_that_is_made_anew_over_its_log_undoes_the_cutover(wa
 # ---- Reading the fence back ----
 
 
-def test_a_denial_of_reads_that_does_not_show_is_named_with_its_mend(warehouse, hoist):
+@pytest.mark.parametrize("mend", ["deny", "rollback"])
+def test_a_denial_of_reads_that_does_not_show_stands_as_a_warning(warehouse, hoist, mend):
     seed_database(warehouse)
     migrate(hoist)
     with warehouse.answer(CLOSING, [], []):
-        text = " ".join(hoist.ctl("cutover", "sales.orders", *GO).text.split())
+        assert "is still open in Hive" in hoist.ctl("cutover", "sales.orders", *GO).text
     assert reads(warehouse, ANN, SOURCE) and not writes(warehouse, ETL, SOURCE)
-    mend = text.partition("sales.orders is still open in Hive. To close it, run: ")[2]
-    warehouse.sql(mend[: mend.index("`users`") + len("`users`")])
-    assert not reads(warehouse, ANN, SOURCE)
+    hoist.ctl("verify", "sales.orders", "--wait")
+    (warning,) = hoist.table("sales.orders")["warnings"]
+    assert warning["code"] == "FENCE_MISMATCH"
+
+    if mend == "deny":
+        assert "hoistctl verify sales.orders --wait" in warning["hint"]
+        warehouse.sql(warning["message"].partition("lacks: ")[2])
+        hoist.ctl("verify", "sales.orders", "--wait")
+    else:
+        hoist.ctl("rollback", "sales.orders", *GO)
+    assert reads(warehouse, ANN, SOURCE) == (mend == "rollback")
+    assert not hoist.table("sales.orders")["warnings"]
 
 
 def test_a_closed_source_gets_no_note(warehouse, hoist):
@@ -202,13 +265,13 @@ def test_writers_do_not_wait_for_a_view_or_for_the_sources_marker(warehouse, hoi
         assert (phase_of(warehouse, TARGET), phase_of(warehouse, SOURCE)) == ("committed", "locked")
     waiting.communicate()
     assert waiting.returncode == 0
-    names = (SOURCE, VIEW, "hive_metastore.sales.recent")
+    names = (SOURCE, VIEW, OLD_VIEW)
     assert {phase_of(warehouse, name) for name in names} == {"committed"}
 
 
 @pytest.mark.parametrize("case", ["a shared log", "a view's new owner", "a hook"])
 def test_writers_wait_for_what_could_fail_them(warehouse, hoist, tmp_path, case):
-    shared = {"format": "delta", "location": "s3://lake/orders"}
+    shared = {"format": "delta", "location": FOLDER}
     seed_database(warehouse, **(shared if case == "a shared log" else {}))
     if case == "a view's new owner":
         warehouse.sql(
@@ -235,6 +298,70 @@ def test_a_stalled_hand_over_leaves_no_other_source_unmarked(warehouse, hoist):
         assert {phase_of(warehouse, name) for name in (SOURCE, VIEW)} == {"committed"}
     hoist.ctl("commit", "sales", *GO)
     assert phase_of(warehouse, "hive_metastore.sales.items") == "committed"
+
+
+def test_a_job_that_cannot_be_resumed_leaves_nothing_unmarked(warehouse, hoist):
+    seed_database(warehouse)
+    writer = add_writer(warehouse, "sales.orders")
+    migrate(hoist)
+    warehouse.fault("error_before", "jobs.update", "UNPAUSED", status=400, times=None)
+    reply = hoist.ctl("cutover", "sales", "--writer-job", writer, *GO, code=1)
+    assert "CUTOVER_STALLED" in reply.text
+    assert {phase_of(warehouse, name) for name in (SOURCE, VIEW, OLD_VIEW)} == {"committed"}
+
+    hoist.ctl("pause")
+    hoist.ctl("verify", "sales")
+    warehouse.clear_faults()
+    hoist.ctl("commit", "sales", *GO)  # It does not wait for the verification.
+
+
+def test_other_work_cannot_come_between_the_thaw_and_the_markers(warehouse, hoist):
+    seed_database(warehouse)
+    writer = add_writer(warehouse, "sales.orders")
+    warehouse.seed("sales.items")
+    migrate(hoist)
+    with warehouse.hold("`main`.*`items`.*'committed") as sealing:
+        waiting = hoist.background("cutover", "sales", "--writer-job", writer, *GO)
+        sealing.wait()
+        wait_until(lambda: writes(warehouse, ETL, TARGET), "the other table's hand-over")
+        for name in ("sales.orders", "sales.recent"):
+            assert "BUSY" in hoist.ctl("verify", name, "--wait", code=1).text
+    waiting.communicate()
+    hoist.ctl("verify", "sales", "--wait")
+
+
+def test_a_revoke_on_a_view_that_awaits_its_hand_over_outlasts_a_rollback(warehouse, hoist):
+    seed_database(warehouse)
+    warehouse.sql(
+        f"GRANT USAGE ON DATABASE sales TO `{BOB}`", f"GRANT SELECT ON TABLE {OLD_VIEW} TO `{BOB}`"
+    )
+    migrate(hoist)
+    with warehouse.hold("`main`.*`orders`.*'committed") as sealing:
+        hoist.ctl("cutover", "sales", "--yes")
+        sealing.wait()
+        warehouse.sql(f"REVOKE SELECT ON TABLE {VIEW} FROM `{BOB}`")
+        hoist.ctl("rollback", "sales", "--yes")
+    hoist.wait_for("sales.recent", cutover=None)
+    assert not warehouse.writes("ALTER VIEW `main`.*'committed")
+    assert reads(warehouse, ANN, OLD_VIEW) and not reads(warehouse, BOB, OLD_VIEW)
+
+
+def test_a_view_over_anothers_table_is_handed_over_before_the_thaw(warehouse, hoist):
+    warehouse.seed("raw.items", owner=OWNER)
+    warehouse.seed("sales.orders")
+    warehouse.sql(
+        "CREATE VIEW sales.recent AS SELECT id FROM hive_metastore.raw.items",
+        f"GRANT USAGE, SELECT, MODIFY ON DATABASE sales TO `{ETL}`",
+    )
+    writer = add_writer(warehouse, "sales.orders")
+    hoist.start().ctl("enqueue", "raw", "sales", "--wait")
+    warehouse.sql(f"GRANT USAGE, SELECT ON DATABASE raw TO `{ETL}`")
+    with warehouse.hold("GRANT SELECT ON TABLE `main`.*`recent`") as granting:
+        waiting = hoist.background("cutover", "sales", "--writer-job", writer, *GO)
+        granting.wait()
+        assert pause_status(warehouse, writer) == "PAUSED"
+    waiting.communicate()
+    assert reads(warehouse, ETL, VIEW)
 
 
 def test_a_marker_that_fails_after_the_thaw_is_reported_and_tried_again(warehouse, hoist):

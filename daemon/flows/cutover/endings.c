@@ -49,9 +49,9 @@ static const Flow *choose_shut_before(Task *task, const Cutover *cutover, Object
 static const Flow *choose_unfinished(Task *task, const Cutover *cutover, Object *object)
 {
     g_autoptr(Member) member = member_in(task, object);
-    if (!member->handed_over)
-        return &flow_hand_over;
-    return member->marked && !member->marked_committed ? &flow_mark_commit : NULL;
+    if (!member_is_unfinished(member))
+        return NULL;
+    return member->handed_over ? &flow_mark_commit : &flow_hand_over;
 }
 
 static const Flow *choose_awaited(Task *task, const Cutover *cutover, Object *object)
@@ -79,8 +79,8 @@ static Verdict end_committed(Task *task, Cutover *cutover)
 static const Stage settle = STAGE("settle_commit", .phase = "commit", .decide = stage_halt);
 static const Stage reopen_targets = FAN_OUT("reopen_targets", .choose = choose_shut_before);
 static const Stage hand_over = FAN_OUT("hand_over", .choose = choose_awaited);
-static const Stage resume_writers =
-    FAN_OUT("resume_writers", .flow = &flow_resume_job, .jobs = JOBS_WRITERS);
+static const Stage resume_writers = FAN_OUT("resume_writers", .flow = &flow_resume_job,
+                                            .jobs = JOBS_WRITERS, .choose = choose_unfinished);
 static const Stage finish_hand_over = FAN_OUT("finish_hand_over", .choose = choose_unfinished);
 static const Step hook_commit = HOOK("hook_commit");
 static const Stage committed = STAGE("committed", .decide = end_committed);
@@ -121,7 +121,7 @@ static Verdict halt(Task *task, Cutover *cutover)
 static const Flow *choose_reclaim(Task *task, const Cutover *cutover, Object *object)
 {
     g_autoptr(Member) member = member_in(task, object);
-    bool was_opened = member->carries_grants || (object->proof.published && member->based);
+    bool was_opened = member->carries_grants || (object->proof.published && cutover->was_committed);
     return was_opened ? &flow_reclaim_target : NULL;
 }
 

@@ -108,8 +108,10 @@ static Verdict plan_round(Task *task, Action *action)
     if (has_lost_its_lock(task, member))
         return task_fail(task, CODE_FENCE_MISMATCH,
                          "its lock has gone, so it may have been dropped and made anew");
-    if (is_lifting(task))
+    if (is_lifting(task)) {
+        object_unwarn(task->object, CODE_FENCE_MISMATCH);
         withhold_grants_from_another(task, member);
+    }
     Fence fence = {.denied = member->denied, .hidden = member->hidden};
     g_autoptr(cJSON) statements =
         fence_statements(&fence, goal_of(task), object->kind, &source, grants_source(object));
@@ -218,28 +220,36 @@ const Sequence lift_fence = FENCE("lift_fence");
 
 /* ---- After the commit ---- */
 
-bool fence_is_unread(const Task *task)
+bool fence_is_in_doubt(const Task *task)
 {
-    g_autoptr(Member) member = member_of(task);
-    return member->fence_unread;
+    g_autoptr(Member) member = store_member_of_object(task->store, task->object->id);
+    return (member->fence_unread && !member->handed_over) ||
+           object_has_warning(task->object, CODE_FENCE_MISMATCH);
 }
 
 /* It is not raised again: an admin may have lifted it. */
 static Verdict plan_review(Task *task, Action *action)
 {
-    const Object *object = task->object;
-    g_autoptr(Member) member = member_of(task);
+    Object *object = task->object;
+    TableName source = object_source(object);
+    g_autoptr(Member) member = store_member_of_object(task->store, object->id);
     g_autoptr(cJSON) lacking =
         fence_statements(&(Fence){.denied = member->denied, .hidden = member->hidden}, FENCE_READS,
-                         object->kind, &object->source, grants_source(object));
-    g_autofree char *name = table_name_short(&object->source);
-    const cJSON *statement;
-    cJSON_ArrayForEach (statement, lacking)
+                         object->kind, &source, grants_source(object));
+    g_autoptr(GString) denials = g_string_new(NULL);
+    for (const cJSON *statement = lacking->child; statement; statement = statement->next)
         if (json_get(statement, "denied"))
-            task_note(task, "%s is still open in Hive. To close it, run: %s", name,
-                      json_text(statement, "sql"));
-    member->fence_unread = false;
-    member_save(task, member);
+            text_join(denials, "; ", json_text(statement, "sql"));
+    object_unwarn(object, CODE_FENCE_MISMATCH);
+    if (!denials->len || object->cutover != CUTOVER_COMMITTED)
+        return NEXT;
+
+    g_autofree char *name = table_name_short(&object->source);
+    g_autofree char *message =
+        g_strdup_printf("%s is still open in Hive, which lacks: %s", name, denials->str);
+    object_warn(object, CODE_FENCE_MISMATCH, "%s", message);
+    if (task->order->cutover_id)
+        task_note(task, "%s", message);
     return NEXT;
 }
 

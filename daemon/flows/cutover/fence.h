@@ -8,6 +8,7 @@
 extern const Sequence stop_writes, stop_reads, lift_fence;
 
 /* Where `stop_reads` then only adds a denial beside the lock that it has seen, that one is read
- * back with the grants that the commit reads. If it does not show, a note says so. */
+ * back with the grants that the commit reads. If it does not show, the warning FENCE_MISMATCH
+ * stands until `verify` sees it. */
 extern const Sequence read_fence_back;
-bool fence_is_unread(const Task *task);
+bool fence_is_in_doubt(const Task *task);

@@ -359,7 +359,7 @@ const Step step_release_rights = {
 
 /* ---- What the writers need not wait for ---- */
 
-/* Once the hand-over has stalled, the thaw may be far off, and nothing is left for it. */
+/* Once the commit has stalled, the thaw may be far off, and nothing is left for it. */
 static bool thaw_is_near(const Task *task)
 {
     g_autoptr(Cutover) cutover = cutover_of(task);
@@ -375,13 +375,11 @@ static bool source_is_marked_at_once(const Task *task)
 
 bool hand_over_can_wait(Task *task, const Object *object)
 {
-    TargetKindId kind = target_kind(object)->id;
-    bool is_second_name =
-        kind == TARGET_VIEW || (kind == TARGET_SYNCED && !object_is_delta(object));
-    if (!is_second_name || !thaw_is_near(task))
-        return false;
-    const char *owner = object->notes.grants.owner;
-    return !owner || text_equal_ignoring_case(owner, self_of(task));
+    const SourceGrants *grants = &object->notes.grants;
+    /* With another owner beneath it, who may read it is known only at the hand-over. */
+    return target_kind(object)->id == TARGET_VIEW && !grants->beneath->child &&
+           (!grants->owner || text_equal_ignoring_case(grants->owner, self_of(task))) &&
+           thaw_is_near(task);
 }
 
 const Flow flow_mark_commit = {
@@ -422,7 +420,7 @@ const Flow flow_hand_over = {
     .lines =
         LINES({.look = &evidence_cutover_is_current}, {.call = &find_base, .when = has_no_base},
               {.call = &open_target, .when = target_gets_grants},
-              {.call = &read_fence_back, .when = fence_is_unread},
+              {.call = &read_fence_back, .when = fence_is_in_doubt},
               {.step = &step_mark_committed, .when = source_is_marked_at_once},
               {.step = &step_handed_over}),
     .finish = finish_insisting,

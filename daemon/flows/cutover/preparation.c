@@ -9,6 +9,7 @@
 #include "daemon/flows/upkeep/level.h"
 #include "daemon/looks/reread.h"
 #include "daemon/looks/survey.h"
+#include "daemon/targets/copy.h"
 #include "daemon/targets/kind.h"
 
 typedef struct {
@@ -40,10 +41,16 @@ static bool is_done(const Task *task)
     return task->object->state == STATE_DONE && task->object->kind != KIND_FUNCTION;
 }
 
+static bool proof_may_glance(const Task *task)
+{
+    return is_done(task) && !task->order->dry_run && cutover_runs_through(task);
+}
+
 const Sequence try_target = {
     .name = "try_target",
     .lines = LINES({.look = &evidence_own_target, .when = is_done},
-                   {.look = &evidence_unwritten_target, .when = is_done}),
+                   {.look = &evidence_unwritten_target, .when = is_done},
+                   {.step = &step_vouch_for_head, .when = proof_may_glance}),
     .rescue = leave_to_prepare,
 };
 

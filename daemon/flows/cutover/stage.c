@@ -106,7 +106,7 @@ static NewTask child_of(const Task *task, const Cutover *cutover, const Flow *fl
 }
 
 /* A job has no marker of its own, so its task helps a member, and goes by that one's. */
-static Verdict start_jobs(Task *task, const Cutover *cutover)
+static void start_jobs(Task *task, const Cutover *cutover)
 {
     g_autoptr(GPtrArray) jobs = store_cutover_jobs(task->store, cutover->id);
     g_autoptr(Object) witness =
@@ -122,7 +122,6 @@ static Verdict start_jobs(Task *task, const Cutover *cutover)
         child.helper = true;
         task_add(task->engine, &child);
     }
-    return NEXT;
 }
 
 /* A rollback does not wait behind a verification or a purge. */
@@ -141,8 +140,9 @@ static Verdict start_tables(Task *task, const Cutover *cutover)
     g_autoptr(GArray) ids = store_members(task->store, cutover->id, round_of(task)->after, SLICE);
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Object) object = store_object(task->store, g_array_index(ids, int64_t, i));
-        /* One that has changed nothing must not wait for the task that it was refused for. */
-        bool is_spared = cutover->course == COURSE_UNDOING && !stage->choose(task, cutover, object);
+        /* An ending does not wait for another task, on an object with which it has nothing to do.
+         */
+        bool is_spared = cutover_must_finish(cutover) && !stage->choose(task, cutover, object);
         if (!is_spared && !clear_way(task, cutover, object))
             return SLEEP(LOOK_AGAIN);
         Order order = {0};
@@ -226,9 +226,12 @@ Verdict stage_fan_out(Task *task, Cutover *cutover)
     const Stage *stage = stage_of(task);
     Round *round = round_of(task);
     if (!round->started) {
-        Verdict verdict = stage->jobs ? start_jobs(task, cutover) : start_tables(task, cutover);
+        bool takes_tables = !stage->jobs || (stage->choose && round->failures);
+        Verdict verdict = takes_tables ? start_tables(task, cutover) : NEXT;
         if (verdict.kind != VERDICT_NEXT)
             return verdict;
+        if (stage->jobs)
+            start_jobs(task, cutover);
         round->started = true;
     }
     bool failed = task->row.runner.child_failure.code && !stage->lenient;

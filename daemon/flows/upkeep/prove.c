@@ -162,6 +162,12 @@ static bool is_own_view(const Task *task)
     return target_kind(task->object)->id == TARGET_VIEW;
 }
 
+static bool shares_log(const Task *task)
+{
+    return target_kind(task->object)->id == TARGET_SYNCED && source_is_delta(task) &&
+           task->object->facts.delta_id;
+}
+
 /* An external table that is dropped and made anew keeps its log, and a rename can move a managed
  * one. And the source must still come last. */
 static bool source_log_can_tell(const Task *task)
@@ -173,9 +179,10 @@ static bool source_log_can_tell(const Task *task)
 
 const Flow flow_prove_at_a_glance = {
     .name = "prove_at_a_glance",
-    .lines = LINES({.step = &step_glance_at_copy, .when = is_own_copy},
-                   {.step = &step_glance_at_view, .when = is_own_view},
-                   {.step = &step_glance_at_source, .when = source_log_can_tell},
-                   {.call = &flow_prove_both}),
+    .lines =
+        LINES({.step = &step_glance_at_copy, .when = is_own_copy},
+              {.step = &step_glance_at_view, .when = is_own_view},
+              {.step = &step_glance_at_source, .when = source_log_can_tell},
+              {.step = &step_glance_at_shared_log, .when = shares_log}, {.call = &flow_prove_both}),
     .finish = finish_verification,
 };

@@ -3,6 +3,7 @@
 #include "daemon/base/findings.h"
 #include "daemon/engine/step.h"
 #include "daemon/flows/copy/owed_proof.h"
+#include "daemon/flows/cutover/fence.h"
 #include "daemon/flows/flows.h"
 #include "daemon/flows/shared/finish.h"
 #include "daemon/flows/upkeep/prove.h"
@@ -138,7 +139,8 @@ const Flow flow_verify = {
                    {.call = &flow_prove, .when = is_cut_over},
                    {.call = &compare_late, .when = is_unproved_copy},
                    {.call = &compare_with_source, .when = is_not_cut_over},
-                   {.look = &evidence_target_owner, .when = target_awaits_owner}),
+                   {.look = &evidence_target_owner, .when = target_awaits_owner},
+                   {.call = &read_fence_back, .when = fence_is_in_doubt}),
     .finish = finish_verification,
 };
 
