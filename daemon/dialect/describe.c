@@ -128,7 +128,8 @@ void describe_parse_types(const Rows *rows, Facts *facts)
             json_set_text(column, "type", rows_cell(rows, 0, index++));
 }
 
-/* The row quotes nothing, so only keys whose values hold no comma can be told apart. */
+/* The row quotes nothing, so only keys whose values hold no comma can be told apart.
+ * Spark puts a space after the comma between two properties, but not for a Delta table. */
 #define PLAIN_PROPERTY \
     "(transient_lastDdlTime|upgraded_\\w+|hoist\\.\\w+|delta\\.min\\w+Version)=[\\w .:@+-]+"
 
@@ -136,15 +137,15 @@ cJSON *describe_plain_properties(const Facts *facts)
 {
     static GRegex *plain;
     if (!plain)
-        plain = g_regex_new("^\\[(" PLAIN_PROPERTY "(, " PLAIN_PROPERTY ")*)?\\]\\z", 0, 0, NULL);
+        plain = g_regex_new("^\\[(" PLAIN_PROPERTY "(, ?" PLAIN_PROPERTY ")*)?\\]\\z", 0, 0, NULL);
     const char *shown = json_text(facts->details, "Table Properties") ?: "[]";
     if (!g_regex_match(plain, shown, 0, NULL))
         return NULL;
     cJSON *properties = cJSON_CreateObject();
     g_autofree char *list = g_strndup(shown + 1, strlen(shown) - 2);
-    g_auto(GStrv) pairs = g_strsplit(list, ", ", -1);
+    g_auto(GStrv) pairs = g_strsplit(list, ",", -1);
     for (char **pair = pairs; *pair; pair++) {
-        g_auto(GStrv) halves = g_strsplit(*pair, "=", 2);
+        g_auto(GStrv) halves = g_strsplit(g_strchug(*pair), "=", 2);
         json_set_text(properties, halves[0], halves[1]);
     }
     return properties;
@@ -152,7 +153,7 @@ cJSON *describe_plain_properties(const Facts *facts)
 
 char *describe_own_property(const Facts *facts, const char *key)
 {
-    g_autofree char *pattern = g_strdup_printf("(?:^\\[|, )\\Q%s\\E=([\\w -]+)(?=, |\\]\\z)", key);
+    g_autofree char *pattern = g_strdup_printf("(?:^\\[|, ?)\\Q%s\\E=([\\w -]+)(?=,|\\]\\z)", key);
     g_auto(GStrv) pieces =
         g_regex_split_simple(pattern, json_text(facts->details, "Table Properties") ?: "", 0, 0);
     return g_strv_length(pieces) == 3 ? g_strdup(pieces[1]) : NULL;

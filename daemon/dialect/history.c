@@ -112,7 +112,7 @@ static bool add_settings(cJSON *settings, const Rows *history, size_t row)
     g_autoptr(cJSON) parameters = map_in(history, row, "operationParameters");
     const char *text = json_text(parameters, "properties");
     g_autoptr(cJSON) set = text ? json_parse(text, strlen(text), NULL) : NULL;
-    if (!text_equal(rows_get(history, row, "operation"), "SET TBLPROPERTIES") ||
+    if (!text_equal(rows_get(history, row, "operation"), "SET TBLPROPERTIES") || !set ||
         !cJSON_IsObject(set) || !set->child)
         return false;
     for (const cJSON *setting = set->child; setting; setting = setting->next) {

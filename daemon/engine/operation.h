@@ -41,7 +41,7 @@ struct Operation {
 /* NULL if there is none. */
 const Operation *operation_named(const Work *work, const char *name);
 
-/* False, with BUSY, if the object has a task or is in a cutover that has not ended. */
+/* False, with BUSY, if the object has a task, or its cutover is about to give it one. */
 bool object_is_free(Engine *engine, const Object *object, GError **error);
 
 /* Whether the object has no task. One that `yields` is told to stop. */

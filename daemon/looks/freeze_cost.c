@@ -21,7 +21,7 @@ typedef struct {
 } Routines;
 
 static const Routines of_view = {{5, 0}, {5, 0}, 7};
-static const Routines of_view_over_others = {{9, 0}, {9, 0}, 3};
+static const Routines of_view_over_others = {{10, 0}, {10, 0}, 2};
 static const Routines of_shared_log = {{7, 0}, {7, 0}, 7};
 static const Routines of_shared_files = {{10, 1}, {17, 1}, 4};
 static const Routines of_clone = {{10, 0}, {25, 0}, 12};

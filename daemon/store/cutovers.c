@@ -48,6 +48,7 @@ static const Field member_fields[] = {
     FIELD(Member, denied, ARRAY),
     FIELD(Member, hidden, ARRAY),
     FIELD(Member, fence_unread, FLAG),
+    FIELD(Member, asked_for, ARRAY),
     FIELD(Member, lifts_unmarked, FLAG),
     FIELD(Member, marked, FLAG),
     FIELD(Member, marked_committed, FLAG),

@@ -101,6 +101,7 @@ typedef struct {
     /* What Hoist does to the source. See daemon/plan/fence.h for the first two. */
     cJSON *denied, *hidden;
     bool fence_unread;     /* its last denial is read back at the hand-over */
+    cJSON *asked_for;      /* the fence's statements that a warning has asked an admin to run */
     bool lifts_unmarked;   /* its fence is being lifted though others have removed its marker */
     bool marked;           /* it bears the cutover's marker... */
     bool marked_committed; /* ...and that says `committed` */

@@ -179,8 +179,8 @@ def test_an_external_source_that_is_made_anew_over_its_log_undoes_the_cutover(wa
 # ---- Reading the fence back ----
 
 
-@pytest.mark.parametrize("mend", ["deny", "rollback"])
-def test_a_denial_of_reads_that_does_not_show_stands_as_a_warning(warehouse, hoist, mend):
+def cut_over_and_stay_open(warehouse, hoist):
+    """Returns the statement that the warning asks for."""
     seed_database(warehouse)
     migrate(hoist)
     with warehouse.answer(CLOSING, [], []):
@@ -189,15 +189,29 @@ def test_a_denial_of_reads_that_does_not_show_stands_as_a_warning(warehouse, hoi
     hoist.ctl("verify", "sales.orders", "--wait")
     (warning,) = hoist.table("sales.orders")["warnings"]
     assert warning["code"] == "FENCE_MISMATCH"
+    assert "hoistctl verify sales.orders --wait" in warning["hint"]
+    return warning["message"].partition("lacks: ")[2]
 
-    if mend == "deny":
-        assert "hoistctl verify sales.orders --wait" in warning["hint"]
-        warehouse.sql(warning["message"].partition("lacks: ")[2])
+
+@pytest.mark.parametrize("is_written", [False, True], ids=["quiet", "written"])
+def test_a_source_that_stays_open_has_a_warning_until_it_is_closed(warehouse, hoist, is_written):
+    warehouse.sql(cut_over_and_stay_open(warehouse, hoist))
+    if is_written:
+        warehouse.sql(f"INSERT INTO {SOURCE} VALUES (99, 'late')")
+    hoist.ctl("verify", "sales.orders", "--wait", code=int(is_written))
+    assert not reads(warehouse, ANN, SOURCE) and not hoist.table("sales.orders")["warnings"]
+
+
+@pytest.mark.parametrize("since", ["nothing", "closed", "closed and verified", "dropped"])
+def test_a_rollback_ends_that_warning_and_lifts_the_denial_it_asked_for(warehouse, hoist, since):
+    denial = cut_over_and_stay_open(warehouse, hoist)
+    if since != "nothing":
+        warehouse.sql(f"DROP TABLE {SOURCE}" if since == "dropped" else denial)
+    if since == "closed and verified":
         hoist.ctl("verify", "sales.orders", "--wait")
-    else:
-        hoist.ctl("rollback", "sales.orders", *GO)
-    assert reads(warehouse, ANN, SOURCE) == (mend == "rollback")
-    assert not hoist.table("sales.orders")["warnings"]
+    hoist.ctl("rollback", "sales.orders", "--keep-target", *GO)
+    assert since == "dropped" or (reads(warehouse, ANN, SOURCE) and writes(warehouse, ETL, SOURCE))
+    assert reads(warehouse, ANN, TARGET) and not hoist.table("sales.orders")["warnings"]
 
 
 def test_a_closed_source_gets_no_note(warehouse, hoist):
@@ -313,6 +327,17 @@ def test_a_job_that_cannot_be_resumed_leaves_nothing_unmarked(warehouse, hoist):
     hoist.ctl("verify", "sales")
     warehouse.clear_faults()
     hoist.ctl("commit", "sales", *GO)  # It does not wait for the verification.
+
+
+def test_a_marker_that_fails_does_not_prolong_a_freeze_that_a_job_held_up(warehouse, hoist):
+    seed_database(warehouse)
+    writer = add_writer(warehouse, "sales.orders")
+    migrate(hoist)
+    warehouse.fault("error_before", "jobs.update", "UNPAUSED", status=400)
+    warehouse.fail(SOURCE_COMMIT, DENIED)
+    hoist.ctl("cutover", "sales", "--writer-job", writer, *GO, code=1)
+    assert pause_status(warehouse, writer) == "UNPAUSED"
+    assert not hoist.request("status")["result"]["open_cutovers"][0]["frozen"]
 
 
 def test_other_work_cannot_come_between_the_thaw_and_the_markers(warehouse, hoist):

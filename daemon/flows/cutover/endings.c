@@ -59,6 +59,14 @@ static const Flow *choose_awaited(Task *task, const Cutover *cutover, Object *ob
     return hand_over_can_wait(task, object) ? NULL : choose_unfinished(task, cutover, object);
 }
 
+/* A job that cannot be resumed may put the thaw off for hours. What was left for it is tried once
+ * meanwhile, and must not hold back the jobs' next try. */
+static const Flow *choose_if_free(Task *task, const Cutover *cutover, Object *object)
+{
+    return store_task_of(task->store, object->id) < 0 ? choose_unfinished(task, cutover, object)
+                                                      : NULL;
+}
+
 static bool commit_is_news(const Task *task)
 {
     g_autoptr(Cutover) cutover = cutover_of(task);
@@ -79,8 +87,12 @@ static Verdict end_committed(Task *task, Cutover *cutover)
 static const Stage settle = STAGE("settle_commit", .phase = "commit", .decide = stage_halt);
 static const Stage reopen_targets = FAN_OUT("reopen_targets", .choose = choose_shut_before);
 static const Stage hand_over = FAN_OUT("hand_over", .choose = choose_awaited);
-static const Stage resume_writers = FAN_OUT("resume_writers", .flow = &flow_resume_job,
-                                            .jobs = JOBS_WRITERS, .choose = choose_unfinished);
+static const Stage try_writers =
+    FAN_OUT("try_writers", .flow = &flow_resume_job, .jobs = JOBS_WRITERS, .lenient = true);
+static const Stage finish_early =
+    FAN_OUT("finish_early", .choose = choose_if_free, .lenient = true);
+static const Stage resume_writers =
+    FAN_OUT("resume_writers", .flow = &flow_resume_job, .jobs = JOBS_WRITERS);
 static const Stage finish_hand_over = FAN_OUT("finish_hand_over", .choose = choose_unfinished);
 static const Step hook_commit = HOOK("hook_commit");
 static const Stage committed = STAGE("committed", .decide = end_committed);
@@ -100,10 +112,12 @@ static Verdict give_way_to_rollback(Task *task)
 
 const Flow flow_cutover_forward = {
     .name = "cutover_forward",
-    .lines = LINES({.step = &settle.step}, {.step = &reopen_targets.step},
-                   {.step = &hand_over.step}, {.step = &resume_writers.step},
-                   {.step = &thawing.step}, {.step = &finish_hand_over.step},
-                   {.call = &announce_commit, .when = commit_is_news}, {.step = &committed.step}),
+    .lines =
+        LINES({.step = &settle.step}, {.step = &reopen_targets.step}, {.step = &hand_over.step},
+              {.step = &try_writers.step}, {.step = &finish_early.step, .when = some_job_is_paused},
+              {.step = &resume_writers.step, .when = some_job_is_paused}, {.step = &thawing.step},
+              {.step = &finish_hand_over.step}, {.call = &announce_commit, .when = commit_is_news},
+              {.step = &committed.step}),
     .rescue = give_way_to_rollback,
 };
 

@@ -108,10 +108,8 @@ static Verdict plan_round(Task *task, Action *action)
     if (has_lost_its_lock(task, member))
         return task_fail(task, CODE_FENCE_MISMATCH,
                          "its lock has gone, so it may have been dropped and made anew");
-    if (is_lifting(task)) {
-        object_unwarn(task->object, CODE_FENCE_MISMATCH);
+    if (is_lifting(task))
         withhold_grants_from_another(task, member);
-    }
     Fence fence = {.denied = member->denied, .hidden = member->hidden};
     g_autoptr(cJSON) statements =
         fence_statements(&fence, goal_of(task), object->kind, &source, grants_source(object));
@@ -232,16 +230,22 @@ static Verdict plan_review(Task *task, Action *action)
 {
     Object *object = task->object;
     TableName source = object_source(object);
-    g_autoptr(Member) member = store_member_of_object(task->store, object->id);
+    int64_t cutover_id = store_cutover_of_object(task->store, object->id);
+    g_autoptr(Member) member = store_member(task->store, cutover_id, object->id);
     g_autoptr(cJSON) lacking =
         fence_statements(&(Fence){.denied = member->denied, .hidden = member->hidden}, FENCE_READS,
                          object->kind, &source, grants_source(object));
     g_autoptr(GString) denials = g_string_new(NULL);
+    cJSON_Delete(member->asked_for);
+    member->asked_for = cJSON_CreateArray();
     for (const cJSON *statement = lacking->child; statement; statement = statement->next)
-        if (json_get(statement, "denied"))
+        if (json_get(statement, "denied") && object->cutover == CUTOVER_COMMITTED) {
             text_join(denials, "; ", json_text(statement, "sql"));
+            cJSON_AddItemToArray(member->asked_for, json_copy(statement));
+        }
+    store_member_save(task->store, cutover_id, object->id, member);
     object_unwarn(object, CODE_FENCE_MISMATCH);
-    if (!denials->len || object->cutover != CUTOVER_COMMITTED)
+    if (!denials->len)
         return NEXT;
 
     g_autofree char *name = table_name_short(&object->source);

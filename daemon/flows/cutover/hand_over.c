@@ -359,7 +359,7 @@ const Step step_release_rights = {
 
 /* ---- What the writers need not wait for ---- */
 
-/* Once the commit has stalled, the thaw may be far off, and nothing is left for it. */
+/* Once the hand-over has stalled, the thaw may be far off, and nothing is left for it. */
 static bool thaw_is_near(const Task *task)
 {
     g_autoptr(Cutover) cutover = cutover_of(task);
@@ -370,7 +370,8 @@ static bool thaw_is_near(const Task *task)
 static bool source_is_marked_at_once(const Task *task)
 {
     g_autoptr(Member) member = member_of(task);
-    return commit_is_unmarked(task) && !(member->sealed && thaw_is_near(task));
+    bool can_wait = member->sealed && task->object->kind == KIND_TABLE && thaw_is_near(task);
+    return commit_is_unmarked(task) && !can_wait;
 }
 
 bool hand_over_can_wait(Task *task, const Object *object)

@@ -7,7 +7,8 @@
 extern const Flow flow_hand_over, flow_reclaim_target;
 
 /* In a cutover that runs through, two things wait until the writers have resumed: the hand-over of
- * a view, where that gives nobody anything; and the marker on a source whose target bears one. */
+ * a view, where that gives nobody anything; and the marker on a source table whose target bears
+ * one. */
 bool hand_over_can_wait(Task *task, const Object *object);
 extern const Flow flow_mark_commit;
 

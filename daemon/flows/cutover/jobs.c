@@ -370,6 +370,15 @@ static bool is_still_paused(const Task *task)
     return json_get(job->pauses, "triggers");
 }
 
+bool some_job_is_paused(const Task *task)
+{
+    g_autoptr(GPtrArray) jobs = store_cutover_jobs(task->store, task->order->cutover_id);
+    for (guint i = 0; i < jobs->len; i++)
+        if (json_get(((CutoverJob *)jobs->pdata[i])->pauses, "triggers"))
+            return true;
+    return false;
+}
+
 const Flow flow_record_job = {
     .name = "record_job",
     .lines = LINES({.look = &evidence_job_settings}, {.step = &step_record}),

@@ -19,3 +19,6 @@ JobAsRead *job_as_read(const Task *task);
 CutoverJob *job_of(const Task *task);
 /* `job_repoint` for the cutover's tables. Their ids are added to `named`, unless that is NULL. */
 cJSON *job_repoint_members(Task *task, cJSON *edits, GArray *named);
+
+/* Whether Hoist has yet to resume one of the cutover's jobs. */
+bool some_job_is_paused(const Task *task);

@@ -432,6 +432,13 @@ static Verdict note_lost_source(Task *task)
     return RETURN;
 }
 
+static Result finish_restoring(Task *task, const Failure *failure)
+{
+    if (!failure)
+        object_unwarn(task->object, CODE_FENCE_MISMATCH);
+    return finish_insisting(task, failure);
+}
+
 /* The cutover's marker goes last: as long as it stands, the source is Hoist's to restore. */
 const Flow flow_restore_table = {
     .name = "cutover_restore",
@@ -440,5 +447,5 @@ const Flow flow_restore_table = {
                    {.step = &step_restore_name, .as_long_as = is_renamed}, {.call = &lift_fence},
                    {.step = &step_restore_comment}, {.step = &step_restore_markers}),
     .rescue = note_lost_source,
-    .finish = finish_insisting,
+    .finish = finish_restoring,
 };

@@ -106,7 +106,7 @@ static NewTask child_of(const Task *task, const Cutover *cutover, const Flow *fl
 }
 
 /* A job has no marker of its own, so its task helps a member, and goes by that one's. */
-static void start_jobs(Task *task, const Cutover *cutover)
+static Verdict start_jobs(Task *task, const Cutover *cutover)
 {
     g_autoptr(GPtrArray) jobs = store_cutover_jobs(task->store, cutover->id);
     g_autoptr(Object) witness =
@@ -122,6 +122,7 @@ static void start_jobs(Task *task, const Cutover *cutover)
         child.helper = true;
         task_add(task->engine, &child);
     }
+    return NEXT;
 }
 
 /* A rollback does not wait behind a verification or a purge. */
@@ -226,12 +227,9 @@ Verdict stage_fan_out(Task *task, Cutover *cutover)
     const Stage *stage = stage_of(task);
     Round *round = round_of(task);
     if (!round->started) {
-        bool takes_tables = !stage->jobs || (stage->choose && round->failures);
-        Verdict verdict = takes_tables ? start_tables(task, cutover) : NEXT;
+        Verdict verdict = stage->jobs ? start_jobs(task, cutover) : start_tables(task, cutover);
         if (verdict.kind != VERDICT_NEXT)
             return verdict;
-        if (stage->jobs)
-            start_jobs(task, cutover);
         round->started = true;
     }
     bool failed = task->row.runner.child_failure.code && !stage->lenient;

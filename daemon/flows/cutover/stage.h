@@ -13,8 +13,7 @@ typedef struct {
 
     /* For `stage_fan_out`: the flow for each job in `jobs`, or else for each table; `choose` picks
      * one table by table, and NULL passes it by. Once the cutover is committed or is being undone,
-     * a failure among them is tried again for ever. With `jobs`, `choose` picks work on the tables
-     * that must not wait for that: it starts with each new try. */
+     * a failure among them is tried again for ever. */
     const Flow *flow;
     JobSet jobs;
     const Flow *(*choose)(Task *task, const Cutover *cutover, Object *object);

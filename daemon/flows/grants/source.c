@@ -28,6 +28,9 @@ static cJSON *without_fence(Store *store, const Object *object, const Rows *repl
     g_autoptr(cJSON) now = rows;
     g_autoptr(Member) member = store_member(store, cutover_id, object->id);
     Fence fence = {.denied = member->denied, .hidden = member->hidden};
+    /* What an admin has run at Hoist's request is Hoist's to undo. */
+    for (const cJSON *statement = member->asked_for->child; statement; statement = statement->next)
+        fence_before_statement(&fence, statement);
     fence_review(&fence, now);
     if (is_own_task)
         store_member_save(store, cutover_id, object->id, member);

@@ -135,12 +135,12 @@ static const Sequence compare_late = {
  * not. */
 const Flow flow_verify = {
     .name = "verify",
-    .lines = LINES({.call = &flow_prove_owed, .when = proof_is_owed},
+    .lines = LINES({.call = &read_fence_back, .when = fence_is_in_doubt},
+                   {.call = &flow_prove_owed, .when = proof_is_owed},
                    {.call = &flow_prove, .when = is_cut_over},
                    {.call = &compare_late, .when = is_unproved_copy},
                    {.call = &compare_with_source, .when = is_not_cut_over},
-                   {.look = &evidence_target_owner, .when = target_awaits_owner},
-                   {.call = &read_fence_back, .when = fence_is_in_doubt}),
+                   {.look = &evidence_target_owner, .when = target_awaits_owner}),
     .finish = finish_verification,
 };
 

@@ -275,3 +275,13 @@ def test_only_a_cluster_reads_a_table_that_needs_a_jar(warehouse, hive):
 @pytest.mark.portable
 def test_a_time_zone_does_not_outlive_its_statement(warehouse):
     assert warehouse.sql("SET TIME ZONE 'Asia/Tokyo'", "SELECT current_timezone()") == [["UTC"]]
+
+
+def test_a_delta_tables_description_and_history_show_what_was_set(warehouse, hive):
+    warehouse.seed(f"{warehouse.db}.t", format="delta", rows=0)
+    warehouse.sql(f"ALTER TABLE {hive}.t SET TBLPROPERTIES ('a' = 'b c', 'b' = 'd')")
+    assert details(warehouse, f"{hive}.t")["Table Properties"].startswith("[a=b c,b=d,")
+    (latest,) = warehouse.records(f"DESCRIBE HISTORY {hive}.t LIMIT 1")
+    assert latest["operation"] == "SET TBLPROPERTIES"
+    settings = json.loads(latest["operationParameters"])["properties"]
+    assert json.loads(settings) == {"a": "b c", "b": "d"}

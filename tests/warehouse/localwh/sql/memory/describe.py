@@ -135,7 +135,8 @@ class Describe:
             details["View Schema Mode"] = "COMPENSATION"
             details["View Catalog and Namespace"] = view.scope_text()
             details["View Query Output Columns"] = f"[{table.output_columns}]"
-        details["Table Properties"] = _bracketed(_shown_properties(table, meta))
+        separator = "," if table.format == "delta" else ", "
+        details["Table Properties"] = _bracketed(_shown_properties(table, meta), separator)
         details["Statistics"] = None if table.statistics is None else f"{table.statistics} bytes"
         details["Location"] = table.location
         if table.format not in (None, "delta"):
