@@ -59,6 +59,24 @@ def test_a_new_text_waits_until_the_views_above_are_narrowed(warehouse, hoist, k
     assert warehouse.writes("OR REPLACE (VIEW|FUNCTION)") and not ann_reads(warehouse)
 
 
+@either_kind
+@pytest.mark.parametrize("table", ["sales.orders", "sales.pay"], ids=["same", "wider"])
+def test_a_dropped_target_is_made_again_only_if_it_shows_no_more(warehouse, hoist, kind, table):
+    build(warehouse, kind, "sales.orders")
+    hoist.start().ctl("enqueue", "sales", "--wait")
+    define(warehouse, kind, table)
+    warehouse.sql(f"DROP {kind} main.sales.low")
+    assert "TARGET_GONE" in hoist.ctl("verify", "sales.low", "--wait", code=1).out
+
+    if table == "sales.pay":
+        refusal = hoist.ctl("retry", "sales.low", "--wait", code=1).out
+        assert "TARGET_IN_USE" in refusal and "hoistctl revert 'sales.top'" in refusal
+        hoist.ctl("revert", "sales.top", *GO)
+    for name in ("sales.low", "sales.top"):
+        hoist.ctl("enqueue", name, "--wait")
+    assert ann_reads(warehouse) == (table == "sales.orders")
+
+
 def test_a_function_beneath_a_cut_over_view_follows_only_harmless_changes(warehouse, hoist):
     build(warehouse, "function", "sales.orders")
     hoist.start().ctl("enqueue", "sales", "--wait")

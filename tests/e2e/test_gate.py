@@ -8,6 +8,7 @@ NEEDS = {
     "clear": "own_mirror",
     "comment_source": "cutover_is_current",
     "commit": "all_proved",
+    "create_function": "readers_gain_nothing",
     "create_view": "own_target readers_gain_nothing unaltered_view",
     "drop_function": "function_definition own_target",
     "drop_source": "no_refusal phase source_definition source_rows target_stands",
@@ -41,9 +42,8 @@ NEEDS = {
     "withdraw": "own_target",
 }
 SAFE = """
-    analyze comment_clone clone_twin convert copy create create_catalog create_schema create_view
-    create_function drop_scratch drop_twin fill make_twin mark_source merge publish release_rights
-    schema unmark_source
+    analyze comment_clone clone_twin convert copy create create_catalog create_schema drop_scratch
+    drop_twin fill make_twin mark_source merge publish release_rights schema unmark_source
 """
 
 

@@ -183,7 +183,7 @@ static const Step step_create = {
     .absorb = absorb_create,
     .absorbs_failure = true,
     .probe = &probe_create,
-    .safe_because = "it is refused if the name is taken",
+    .needs = EVIDENCE(&evidence_readers_gain_nothing),
 };
 
 /* A late twin would give the function another birthday, by which Hoist knows it. */

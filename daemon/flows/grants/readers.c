@@ -6,10 +6,16 @@
 #include "daemon/store/dependencies.h"
 #include "daemon/store/objects.h"
 
+/* Nothing shows through a reader that has no target. */
 static bool has_readers(const Task *task)
 {
     g_autoptr(GArray) ids = store_dependents(task->store, task->object);
-    return ids->len > 0;
+    for (guint i = 0; i < ids->len; i++) {
+        g_autoptr(Object) reader = store_object(task->store, g_array_index(ids, int64_t, i));
+        if (reader && (reader->proof.published || reader->state == STATE_ADOPTED))
+            return true;
+    }
+    return false;
 }
 
 static bool lets_read(const Grant *grant)
@@ -39,20 +45,29 @@ static char *who_would_gain(Engine *engine, Object *reader, const cJSON *more)
     return reader->cutover >= CUTOVER_COMMITTED && !after->owner ? g_strdup(before->owner) : NULL;
 }
 
+static char *way_out(const Object *object, const Object *reader, const char *name)
+{
+    if (reader->cutover >= CUTOVER_COMMITTED)
+        return g_strdup_printf("%s is cut over. Check who may use it, and make the change in Unity "
+                               "Catalog yourself.",
+                               name);
+    if (object->proof.published)
+        return g_strdup_printf("Run `hoistctl refresh '%s' --wait`, which takes that grant back. "
+                               "Then refresh this one again.",
+                               name);
+    /* A refresh of the reader would wait for this one. */
+    return g_strdup_printf(
+        "Run `hoistctl revert '%s' --wait`. Then enqueue this one again, and after it %s.", name,
+        name);
+}
+
 static Verdict refuse(Task *task, const Object *reader, const char *principal)
 {
     g_autofree char *name = table_name_short(&reader->source);
     task_fail(task, CODE_TARGET_IN_USE,
               "through the migrated %s %s, its new definition could show %s what Hive does not",
               kind_names.names[reader->kind], name, principal);
-    g_autofree char *hint =
-        reader->cutover >= CUTOVER_COMMITTED
-            ? g_strdup_printf("%s is cut over. Check who may use it, and make the change in Unity "
-                              "Catalog yourself.",
-                              name)
-            : g_strdup_printf("Run `hoistctl refresh '%s' --wait`, which takes that grant back. "
-                              "Then refresh this one again.",
-                              name);
+    g_autofree char *hint = way_out(task->object, reader, name);
     return task_advise(task, hint);
 }
 
@@ -99,7 +114,7 @@ static const Step step_check = {
 
 const Evidence evidence_readers_gain_nothing = {
     .look = {.name = "readers_gain_nothing",
-             .lines =
-                 LINES({.look = &evidence_source_grants, .when = has_readers},
-                       {.call = &read_grants_beneath, .when = has_readers}, {.step = &step_check})},
+             .lines = LINES({.look = &evidence_source_grants, .when = has_readers},
+                            {.call = &read_grants_beneath, .when = has_readers},
+                            {.step = &step_check, .when = has_readers})},
 };

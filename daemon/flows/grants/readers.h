@@ -4,5 +4,6 @@
 #include "daemon/engine/step.h"
 
 /* Fails with TARGET_IN_USE if a migrated view or function that reads the object has a grant which
- * the object's new definition would not allow. */
+ * the object's new definition would not allow. A create needs it too: readers outlive a target that
+ * others have dropped. */
 extern const Evidence evidence_readers_gain_nothing;

@@ -215,7 +215,7 @@ static const Step step_create = {
     .absorb = absorb_create,
     .absorbs_failure = true,
     .probe = &probe_create,
-    .safe_because = "it is refused if the name is taken",
+    .needs = EVIDENCE(&evidence_readers_gain_nothing),
 };
 static const Step step_replace = {
     .name = "create_view",
