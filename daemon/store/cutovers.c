@@ -61,6 +61,7 @@ static const Field member_fields[] = {
     FIELD(Member, base_unknown, FLAG),
     FIELD(Member, sealed, FLAG),
     FIELD(Member, owner, TEXT),
+    FIELD(Member, owner_unsent, FLAG),
     FIELD(Member, handed_over, FLAG),
     FIELD(Member, revoked_before, ARRAY),
     FIELD(Member, shut_out, ARRAY),

@@ -117,6 +117,7 @@ typedef struct {
     bool base_unknown; /* ...unless the target could not be read */
     bool sealed;       /* it bears the marker too */
     char *owner;
+    bool owner_unsent; /* no statement has made them the owner, so only an admin can have */
     bool handed_over;
     cJSON *revoked_before; /* grants that an admin had revoked by then, as "PRIVILEGE principal" */
     cJSON *shut_out;       /* the principals whose MODIFY a rollback has taken while it looks */

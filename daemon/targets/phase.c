@@ -178,7 +178,8 @@ static bool view_is_shut(const Task *task, const cJSON *rows)
     g_autoptr(cJSON) then = fence_see_through(
         &(Fence){.denied = member->denied, .hidden = member->hidden}, member->grants);
     TableName view = object_source(task->object);
-    return fence_of_view_stands(&view, then, rows);
+    /* A reconciled cutover has no record of the fence, so anyone's right counts against it. */
+    return fence_of_view_stands(&view, member->recorded ? then : rows, rows);
 }
 
 static Verdict absorb_lock(Task *task, const Outcome *outcome)

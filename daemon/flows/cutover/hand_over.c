@@ -199,6 +199,7 @@ static bool lacks_write_grants(const Task *task)
 static void set_member_owner(Task *task, const char *owner)
 {
     g_autoptr(Member) member = member_of(task);
+    member->owner_unsent |= !member->owner;
     text_set(&member->owner, owner);
     member_save(task, member);
 }
@@ -279,9 +280,11 @@ static Verdict plan_give(Task *task, Action *action)
 {
     const Object *object = task->object;
     g_autoptr(Member) member = member_of(task);
-    if (is_owner(task, self_of(task)))
-        return run_sql(action, sql_set_owner(object->kind, &object->target, member->owner));
-    return is_owner(task, member->owner) ? NEXT : leave_admins_owner(task);
+    if (!is_owner(task, self_of(task)))
+        return is_owner(task, member->owner) ? NEXT : leave_admins_owner(task);
+    member->owner_unsent = false;
+    member_save(task, member);
+    return run_sql(action, sql_set_owner(object->kind, &object->target, member->owner));
 }
 
 const Step step_give_ownership = {
@@ -297,7 +300,7 @@ static Verdict plan_take(Task *task, Action *action)
 {
     const Object *object = task->object;
     g_autoptr(Member) member = member_of(task);
-    if (!is_owner(task, member->owner))
+    if (member->owner_unsent || !is_owner(task, member->owner))
         return is_owner(task, self_of(task)) ? NEXT : leave_admins_owner(task);
     member->owner_taken = true;
     member_save(task, member);
