@@ -162,6 +162,8 @@ static Result fail_upkeep(Object *object, const Failure *failure, const char *co
     if (!is_news && (was_cancelled(failure) || object->state == STATE_FAILED))
         return RESULT_FAILED;
     record_failure(object, failure);
+    /* Only the error of a function that was asked for is listed, and an adopted one was. */
+    object->enqueued |= object->kind == KIND_FUNCTION && object->state == STATE_ADOPTED;
     if (object->state == STATE_DONE && !object->cutover &&
         (object_target_is_wrong(object) || object_is_unverified(object)))
         object_set_state(object, STATE_FAILED);
