@@ -3,7 +3,16 @@
 from chaos import Scenario
 from harness import wait_until
 from harness.access import grants_on, writes
-from harness.cutover import ETL, GO, add_reader, add_writer, hive_side, seed_orders, write_hook
+from harness.cutover import (
+    ETL,
+    GO,
+    add_reader,
+    add_writer,
+    hive_side,
+    pause_status,
+    seed_orders,
+    write_hook,
+)
 
 # How long a copy took, with the kills in it, says nothing of the next one.
 ANY_FREEZE = ("--accept", "FREEZE_TOO_LONG")
@@ -137,3 +146,15 @@ def cutover_of_a_quiet_clone(trial):
     trial.ctl("cutover", "sales", *ANY_FREEZE, *GO)
     trial.expect(cutover={"sales.orders": "committed"})
     assert writes(trial.warehouse, ETL, "main.sales.orders")
+
+
+@Scenario()
+def cutover_of_a_shared_log_whose_job_resumes_late(trial):
+    warehouse = trial.warehouse
+    seed_orders(warehouse, format="delta", location="s3://lake/orders")
+    writer = add_writer(warehouse, "sales.orders")
+    trial.ctl("enqueue", "sales", "--wait")
+    warehouse.fault("error_before", "jobs.update", "UNPAUSED", status=400, times=2)
+    trial.ctl("cutover", "sales", "--writer-job", writer, *ANY_FREEZE, *GO)
+    trial.expect(cutover={"sales.orders": "committed"})
+    assert pause_status(warehouse, writer) == "UNPAUSED"

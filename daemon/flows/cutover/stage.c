@@ -141,8 +141,7 @@ static Verdict start_tables(Task *task, const Cutover *cutover)
     g_autoptr(GArray) ids = store_members(task->store, cutover->id, round_of(task)->after, SLICE);
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Object) object = store_object(task->store, g_array_index(ids, int64_t, i));
-        /* An ending does not wait for another task, on an object with which it has nothing to do.
-         */
+        /* An ending does not wait for another task, on an object that it leaves alone. */
         bool is_spared = cutover_must_finish(cutover) && !stage->choose(task, cutover, object);
         if (!is_spared && !clear_way(task, cutover, object))
             return SLEEP(LOOK_AGAIN);
